@@ -1,0 +1,1 @@
+"""The domain: worlds, places and the gates in them."""

@@ -1,0 +1,87 @@
+"""A world as the engine reads it: sections are loaded when they are first needed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self
+
+import numpy as np
+
+from gates.blocks.state import AIR, Block
+from gates.blocks.volume import SECTION, UNKNOWN, Box, Indices, Point, Points, Volume, as_point
+
+# Given section coordinates, returns volumes that cover what is known of them, oldest first.
+Loader = Callable[[list[Point]], Iterable[Volume]]
+
+
+class WorldView:
+    """A private, consistent copy of the parts of a world that one computation looks at.
+
+    Every answer indexes `palette`, which only grows; entry 0 is air. Writes stay in the view.
+    """
+
+    def __init__(self, load: Loader) -> None:
+        self.palette: list[Block] = [AIR]
+        self._index = {AIR: 0}
+        self._load = load
+        self._sections: dict[Point, Indices] = {}
+
+    @classmethod
+    def of(cls, *volumes: Volume) -> Self:
+        """Return a view of volumes in memory; where they overlap, the last wins."""
+        return cls(lambda _keys: volumes)
+
+    def intern(self, palette: Sequence[Block]) -> Indices:
+        """Return the table from another palette's indices to ours. It maps UNKNOWN to UNKNOWN."""
+        for block in palette:
+            if block not in self._index:
+                self._index[block] = len(self.palette)
+                self.palette.append(block)
+        return np.array([*(self._index[block] for block in palette), UNKNOWN], dtype=np.int32)
+
+    def read(self, box: Box) -> Volume:
+        """Return a dense copy of a box. The caller bounds its size."""
+        keys = list(box.section_keys())
+        self._require(keys)
+        cells = np.full(box.size, UNKNOWN, dtype=np.int32)
+        for key in keys:
+            section = Box.of_section(key)
+            if shared := section.overlap(box):
+                cells[shared.slices(box.min)] = self._sections[key][shared.slices(section.min)]
+        return Volume(box.min, cells, self.palette)
+
+    def at(self, points: Points) -> Indices:
+        """Return what the cells hold."""
+        found = np.empty(len(points), dtype=np.int32)
+        for key, rows in self._by_section(points):
+            found[rows] = self._sections[key][tuple((points[rows] % SECTION).T)]
+        return found
+
+    def put(self, points: Points, indices: Indices) -> None:
+        """Pretend that the cells hold these entries of `palette`."""
+        for key, rows in self._by_section(points):
+            self._sections[key][tuple((points[rows] % SECTION).T)] = indices[rows]
+
+    def _by_section(self, points: Points) -> list[tuple[Point, Points]]:
+        """Load the sections of the points, and return each one's key with its row numbers."""
+        if not len(points):
+            return []
+        keys = points // SECTION
+        order = np.lexsort(keys.T)
+        starts = np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1
+        groups = [(as_point(keys[rows[0]]), rows) for rows in np.split(order, starts)]
+        self._require([key for key, _ in groups])
+        return groups
+
+    def _require(self, keys: list[Point]) -> None:
+        fresh = {
+            key: np.full((SECTION,) * 3, UNKNOWN, dtype=np.int32) for key in keys if key not in self._sections
+        }
+        if not fresh:
+            return
+        for volume in self._load(list(fresh)):
+            table, box = self.intern(volume.palette), volume.box
+            for key in fresh.keys() & box.section_keys():
+                section = Box.of_section(key)
+                if shared := section.overlap(box):
+                    part = table[volume.cells[shared.slices(volume.origin)]]
+                    np.copyto(fresh[key][shared.slices(section.min)], part, where=part != UNKNOWN)
+        self._sections.update(fresh)
