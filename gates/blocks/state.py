@@ -7,8 +7,10 @@ from typing import NamedTuple
 MAX_STATE_LENGTH = 500
 AIR_IDS = frozenset(f"minecraft:{name}" for name in ("air", "cave_air", "void_air", "structure_void"))
 
-_PROPERTY = r"[a-z0-9_]+=[A-Za-z0-9_.+-]+"
-_STATE = re.compile(rf"(?:([a-z0-9_.-]+):)?([a-z0-9_./-]+)(?:\[({_PROPERTY}(?:,{_PROPERTY})*)?\])?")
+_PROPERTY = r"[a-z0-9_]+=[a-z0-9_.+-]+"
+_STATE = re.compile(
+    rf"(?:([a-z0-9_.-]{{1,64}}):)?([a-z0-9_./-]{{1,190}})(?:\[({_PROPERTY}(?:,{_PROPERTY})*)?\])?"
+)
 
 
 class StateError(ValueError):

@@ -1,0 +1,5 @@
+"""The Django admin."""
+
+from gates.admin import sources
+
+__all__ = ["sources"]

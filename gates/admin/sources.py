@@ -1,0 +1,1 @@
+"""Where the blocks of a world come from."""

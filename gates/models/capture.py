@@ -1,0 +1,119 @@
+"""What was captured of a gate: its blocks, its scenery and its animation."""
+
+import zlib
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from django.db import models
+
+from gates.blocks.volume import Box
+from gates.models.gate import GateStructure
+from gates.models.materials import MinecraftBlockRef
+
+if TYPE_CHECKING:
+    from gates.geometry import Animation, BlockSet
+
+_FORMAT = b"\x01"  # Then JSON, compressed with zlib.
+
+
+def pack(json: bytes) -> bytes:
+    return _FORMAT + zlib.compress(json, 3)
+
+
+def unpack(blob: bytes | memoryview) -> bytes:
+    if blob[:1] != _FORMAT:
+        raise ValueError("This gate was stored by a newer Gatesite. Upgrade to read it.")
+    return zlib.decompress(blob[1:])
+
+
+class GateCapture(models.Model):
+    """One version of a gate's blocks and motion. It is never changed, so history can point at it."""
+
+    # No foreign key: a capture outlives its gate, which can be restored.
+    gate_id = models.BigIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    animation_id = models.CharField(max_length=16)
+    duration_ticks = models.IntegerField()
+    captured_open = models.BooleanField()
+    block_count = models.IntegerField()
+    materials = models.JSONField()
+    findings = models.JSONField()
+    anchor = models.JSONField()
+    min_x = models.IntegerField()
+    min_y = models.IntegerField()
+    min_z = models.IntegerField()
+    max_x = models.IntegerField()
+    max_y = models.IntegerField()
+    max_z = models.IntegerField()
+    animation_blob = models.BinaryField()
+    blocks_blob = models.BinaryField()
+
+    BLOBS = ("animation_blob", "blocks_blob")
+
+    class Meta:
+        verbose_name = "capture"
+        ordering = ["id"]
+        indexes = [models.Index(fields=["gate_id", "animation_id"])]
+
+    def __str__(self) -> str:
+        return self.animation_id
+
+    @property
+    def bounds(self) -> Box:
+        return Box((self.min_x, self.min_y, self.min_z), (self.max_x, self.max_y, self.max_z))
+
+    @property
+    def animation_json(self) -> bytes:
+        """The animation document, without the fields that name its gate and world."""
+        return unpack(self.animation_blob)
+
+    @cached_property
+    def animation(self) -> "Animation":
+        from gates.geometry import Animation
+
+        return Animation.from_json(orjson.loads(self.animation_json))
+
+    @cached_property
+    def snapshot(self) -> "BlockSet":
+        """The closed pose, in world coordinates."""
+        from gates.geometry import BlockSet
+
+        return BlockSet.from_json(self._blocks["snapshot"])
+
+    @cached_property
+    def scenery(self) -> "BlockSet":
+        from gates.geometry import BlockSet
+
+        return BlockSet.from_json(self._blocks["scenery"])
+
+    @cached_property
+    def _blocks(self) -> Any:
+        return orjson.loads(unpack(self.blocks_blob))
+
+
+class GateBlockSnapshot(models.Model):
+    """One block of a gate's closed pose, relative to its anchor."""
+
+    gate_structure = models.ForeignKey(
+        GateStructure, models.CASCADE, related_name="snapshots", db_index=False
+    )
+    relative_x = models.IntegerField()
+    relative_y = models.IntegerField()
+    relative_z = models.IntegerField()
+    minecraft_block_ref = models.ForeignKey(
+        MinecraftBlockRef, models.PROTECT, related_name="+", null=True, blank=True
+    )
+    block_entity = models.TextField(blank=True)
+    sort_order = models.IntegerField()
+
+    class Meta:
+        verbose_name = "gate block"
+        ordering = ["gate_structure_id", "sort_order"]
+        indexes = [
+            models.Index(fields=["gate_structure"], name="idx_gate_id"),
+            models.Index(fields=["gate_structure", "sort_order"], name="idx_sort_order"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.relative_x} {self.relative_y} {self.relative_z}"

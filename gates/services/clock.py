@@ -1,0 +1,60 @@
+"""Does whatever falls due. Every server process runs a clock; the write lock makes each thing happen once."""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from time import monotonic
+
+from django.db import close_old_connections, connection
+from django.utils import timezone
+
+INTERVAL_SECONDS = 0.2
+
+Job = Callable[[datetime], None]
+logger = logging.getLogger(__name__)
+_jobs: dict[Job, float] = {}
+
+
+def register(job: Job, *, every_seconds: float = 0) -> None:
+    """Have the clock call a job with the time. The job looks for due work, and checks again under the lock."""
+    _jobs[job] = every_seconds
+
+
+def tick() -> None:
+    """Run every job once, now."""
+    for job in _jobs:
+        job(timezone.now())
+
+
+def start() -> Callable[[], None]:
+    """Run the clock in a thread of its own, and return the function that stops it."""
+    stopping = threading.Event()
+    thread = threading.Thread(target=_run, args=[stopping], name="clock", daemon=True)
+    thread.start()
+
+    def stop() -> None:
+        stopping.set()
+        thread.join()
+
+    return stop
+
+
+def _run(stopping: threading.Event) -> None:
+    next_run: dict[Job, float] = {}
+    failing: set[Job] = set()
+    while not stopping.wait(INTERVAL_SECONDS):
+        for job, every_seconds in _jobs.items():
+            if monotonic() < next_run.get(job, 0):
+                continue
+            next_run[job] = monotonic() + every_seconds
+            try:
+                job(timezone.now())
+                failing.discard(job)
+            except Exception:
+                # Logged once, not five times a second for as long as the database is away.
+                if job not in failing:
+                    logger.exception("The clock could not run %s, and keeps trying.", job.__name__)
+                failing.add(job)
+                close_old_connections()
+    connection.close()

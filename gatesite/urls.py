@@ -1,0 +1,10 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("admin/", admin.site.urls),
+    path("accounts/", include("gatesite.accounts")),
+    path("api/", include("gates.api.urls")),
+    path("wizard/", include("wizard.urls")),
+    path("", include("gates.urls")),
+]

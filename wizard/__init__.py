@@ -1,0 +1,1 @@
+"""The six steps from a build to a gate."""

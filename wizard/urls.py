@@ -1,0 +1,5 @@
+"""The wizard's routes."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []
