@@ -1,0 +1,1 @@
+"""Template tags. `{% load ui %}` offers the shared components of every page."""

@@ -1,0 +1,9 @@
+"""`{% load ui %}`: every shared component under one name."""
+
+from django import template
+
+from gates.ui import assets, badges, fields, layout, navigation
+
+register = template.Library()
+for module in (assets, badges, fields, layout, navigation):
+    register.tags.update(module.register.tags)

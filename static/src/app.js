@@ -1,0 +1,7 @@
+// What every page needs.
+import "@tabler/core/dist/js/tabler.esm.js";
+import "./app/app.css";
+import "./app/confirm.js";
+import "./app/copy.js";
+import "./app/materials.js";
+import "./app/requests.js";
