@@ -79,8 +79,8 @@ def decompress(compression: int, payload: bytes) -> bytes | bytearray:
     )
 
 
-def read_chunk(data: bytes | bytearray) -> list[Volume]:
-    """Return the sections of a chunk, or none while the game has not finished generating it."""
+def read_chunk(data: bytes | bytearray) -> tuple[Box, list[Volume]]:
+    """Return a chunk's place and its sections, of which there are none until the game has finished it."""
     chunk = nbt.parse(data)
     if "Level" in chunk:
         raise OutdatedChunkError(f"This region is from before Minecraft 1.18. {_OUTDATED}")
@@ -89,8 +89,6 @@ def read_chunk(data: bytes | bytearray) -> list[Volume]:
             "This file is from a world's entities or poi folder and holds no blocks. "
             "Upload the file of the same name from the region folder."
         )
-    if nbt.field(chunk, "Status", str).removeprefix("minecraft:") != "full":
-        return []
     x, z = nbt.field(chunk, "xPos", int), nbt.field(chunk, "zPos", int)
     # The sections just above and below the world hold only light.
     states = {
@@ -103,11 +101,13 @@ def read_chunk(data: bytes | bytearray) -> list[Volume]:
     column = Box(Box.of_section((x, bottom, z)).min, Box.of_section((x, top, z)).max)
     if SPACE.overlap(column) != column:
         raise damaged("a chunk lies outside any world")
+    if nbt.field(chunk, "Status", str).removeprefix("minecraft:") != "full":
+        return column, []
     entities: dict[Point, dict[Point, str]] = defaultdict(dict)
     for entity in nbt.compounds(chunk, "block_entities"):
         position = nbt.xyz(entity)
         entities[key_of(position)][position] = entity_snbt(entity)
-    return [_section((x, y, z), states.get(y), entities[x, y, z]) for y in range(bottom, top + 1)]
+    return column, [_section((x, y, z), states.get(y), entities[x, y, z]) for y in range(bottom, top + 1)]
 
 
 def _section(key: Point, states: nbt.Compound | None, entities: dict[Point, str]) -> Volume:
@@ -129,9 +129,9 @@ class _Import:
 
     def __init__(self, contents: WorldFile, chunk_count: int) -> None:
         self.contents = contents
-        self.step = 1 / max(chunk_count, 1)
-        self.seen: set[Point] = set()
-        self.unfinished = self.outdated = 0
+        self.chunk_count = chunk_count
+        self.seen: set[tuple[int, int]] = set()
+        self.done = self.unfinished = self.outdated = 0
         self.missing: list[str] = []
 
     def sections(self, regions: Iterable[Region]) -> Iterator[Volume]:
@@ -140,11 +140,12 @@ class _Import:
                 yield from self._region(region)
             except WorldFileError as error:
                 raise type(error)(f"{region.name}: {error}") from None
-        self.contents.notes = self._notes()
+        notes = self._notes()
+        self.contents.notes += notes
         if not self.seen:
             raise WorldFileError(
-                " ".join(["No chunk in the file has blocks that can be read.", *self.contents.notes])
-                if self.contents.notes
+                " ".join(["No chunk in the file has blocks that can be read.", *notes])
+                if notes
                 else "The region is empty. Upload the one that holds your build: F3 in the game names it."
             )
 
@@ -152,7 +153,8 @@ class _Import:
         region.file.seek(0)
         room = MAX_REGION_BYTES
         for slot, offset in chunk_offsets(region.file.read(SECTOR)).items():
-            self.contents.progress += self.step
+            self.contents.on_progress(self.done / self.chunk_count)
+            self.done += 1
             compression, payload = read_payload(region.file, offset)
             if compression & EXTERNAL:
                 name = _external_name(region.name, slot)
@@ -164,17 +166,18 @@ class _Import:
             if (room := room - len(data)) < 0:
                 raise past_limit(MAX_REGION_BYTES)
             try:
-                sections = read_chunk(data)
+                column, sections = read_chunk(data)
             except OutdatedChunkError:
                 # Ordinary in an upgraded world: a chunk is converted only when a player comes near.
                 self.outdated += 1
                 continue
+            self.contents.corners += column.min, column.max
             if not sections:
                 self.unfinished += 1
-            elif sections[0].origin in self.seen:
+            elif column.min[::2] in self.seen:
                 raise damaged("two chunks claim the same place")
             else:
-                self.seen.add(sections[0].origin)
+                self.seen.add(column.min[::2])
                 yield from sections
 
     def _notes(self) -> list[str]:

@@ -59,7 +59,10 @@ def read_archive(file: IO[bytes], dimension: str, world_name: str) -> WorldFile:
         return _read(archive, files[name], files[name].file_size) if name in files else None
 
     regions = (Region(name, io.BytesIO(read_file(name) or b""), read_file) for name in counts if counts[name])
-    return read_regions(regions, sum(counts.values()))
+    contents = read_regions(regions, sum(counts.values()))
+    if sum(other.name == "region" for other in folders) > 1:
+        contents.notes.append(f"Of the zip's several dimensions, {str(folder)[:200]!r} was read.")
+    return contents
 
 
 def _check_entries(files: dict[str, zipfile.ZipInfo]) -> None:
@@ -75,7 +78,8 @@ def _check_entries(files: dict[str, zipfile.ZipInfo]) -> None:
             zipfile.ZIP_DEFLATED,
         ):
             raise WorldFileError(
-                "The zip has a password or an unusual compression. Zip the world again with the default settings."
+                "The zip has a password or an unusual compression. "
+                "Zip the world again with the default settings."
             )
 
 

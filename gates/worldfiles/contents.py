@@ -23,8 +23,14 @@ class WorldFile:
     # False if neither the file nor the caller gave a position; the sections then start at 0, 0, 0.
     placed: bool = True
     sections: Iterator[Volume] = field(default_factory=lambda: iter(()))
-    progress: float = 0.0  # From 0 to 1.
-    notes: list[str] = field(default_factory=list)  # Complete once `sections` is exhausted.
+    on_progress: Callable[[float], None] = lambda _share: None  # Told how much is done, from 0 to 1.
+    # These two are complete once `sections` is exhausted. The bounds may take in unknown cells.
+    corners: list[Point] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def bounds(self) -> Box:
+        return Box.around(self.corners)
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ class Schematic:
         corner = origin or self.position
         box = Box.of_size(corner or (0, 0, 0), self.size)
         check_inside_space(box)
-        contents = WorldFile(self.format, placed=corner is not None)
+        contents = WorldFile(self.format, placed=corner is not None, corners=[box.min, box.max])
         contents.sections = self._sections(box, contents)
         return contents
 
@@ -56,7 +62,7 @@ class Schematic:
         placed = {moved(position, box.min): snbt for position, snbt in entities.items()}
         total = math.prod(b // SECTION - a // SECTION + 1 for a, b in zip(box.min, box.max, strict=True))
         for done, section in enumerate(split(box.min, cells, palette, placed)):
-            contents.progress = done / total
+            contents.on_progress(done / total)
             yield section
 
 

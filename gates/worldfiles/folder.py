@@ -1,6 +1,7 @@
 """A server's world folder, read while the game may be writing it. Nothing here writes or locks."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from typing import IO, NamedTuple, Self
 from gates.blocks.volume import SECTION, Volume
 from gates.worldfiles import anvil
 from gates.worldfiles.errors import WorldFileError
-from gates.worldfiles.layouts import OLD_FOLDERS, choose_region_folder
+from gates.worldfiles.layouts import OLD_FOLDERS, OVERWORLD, choose_region_folder
 from gates.worldfiles.limits import MAX_CHUNK_BYTES
 
 _ATTEMPTS = 3
@@ -51,7 +52,10 @@ class RegionFolder:
             places = [
                 base,
                 base / "region",
-                base.joinpath("dimensions", *dimension.replace(":", "/").split("/"), "region"),
+                *(
+                    base.joinpath("dimensions", *re.split("[:/]", key), "region")
+                    for key in (dimension, OVERWORLD)
+                ),
                 *(world / old / "region" for world in worlds for old in OLD_FOLDERS),
             ]
             found = {PurePosixPath(place.as_posix()): place for place in places if any(place.glob("r.*.mca"))}
@@ -115,7 +119,7 @@ class RegionFolder:
 
 
 def _decode(compression: int, payload: bytes) -> list[Volume]:
-    return anvil.read_chunk(anvil.decompress(compression, payload))
+    return anvil.read_chunk(anvil.decompress(compression, payload))[1]
 
 
 # Keyed by the bytes themselves, which are read afresh each time, so it cannot outlive a save.

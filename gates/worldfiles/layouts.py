@@ -20,14 +20,18 @@ def choose_region_folder(folders: Iterable[PurePosixPath], dimension: str, world
         )
     ranks = {}
     for folder, (key, world) in found.items():
-        # Paper names the dimension of an extra world after its folder.
-        extra = dimension not in _VANILLA and dimension == f"minecraft:{world}"
-        # Loose files, or a world's only folder, cannot show that they belong to another dimension.
-        unmarked = not key or (key == OVERWORLD and dimension not in _VANILLA and len(found) == 1)
-        if key == dimension or extra or unmarked:
-            # An upgrade can leave the old folders behind, so `dimensions` comes first.
-            named = (world != world_name.lower(), not world.startswith("world"), len(folder.parts))
-            ranks[folder] = (unmarked, named[0], "dimensions" not in folder.parts, *named[1:])
+        # Paper names an extra world's dimension after its folder, which is laid out like any other world.
+        named_world = dimension.startswith("minecraft:") and dimension not in _VANILLA
+        exact = key == dimension or (named_world and dimension == f"minecraft:{world}")
+        if exact or not key or (named_world and key == OVERWORLD):
+            ranks[folder] = (
+                not exact,
+                key not in (dimension, OVERWORLD),
+                "dimensions" not in folder.parts,  # An upgrade can leave the old folders behind.
+                world != world_name.lower(),
+                not world.startswith("world"),
+                len(folder.parts),
+            )
     if not ranks:
         keys = ", ".join(sorted({key for key, _ in found.values()}))
         raise WorldFileError(
@@ -37,7 +41,8 @@ def choose_region_folder(folders: Iterable[PurePosixPath], dimension: str, world
     best = sorted(folder for folder, rank in ranks.items() if rank == min(ranks.values()))
     if len(best) > 1:
         raise WorldFileError(
-            f"It holds several worlds, such as {str(best[0])[:80]!r} and {str(best[1])[:80]!r}. Choose only one."
+            f"It holds several worlds, such as {str(best[0])[:80]!r} and {str(best[1])[:80]!r}. "
+            "Choose only one."
         )
     return best[0]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gates.worldfiles import nbt
 from gates.worldfiles.errors import LimitError
-from gates.worldfiles.limits import MAX_ENTITY_BYTES, MIB
+from gates.worldfiles.limits import MAX_ENTITY_BYTES, MAX_NBT_DEPTH, MIB
 
 # A block entity travels with its block, so where it stood, and a file's bookkeeping, are left out.
 _LEFT_OUT = frozenset({"x", "y", "z", "Pos", "Id", "keepPacked", "ContentVersion"})
@@ -18,6 +18,10 @@ _ARRAYS = {1: ("B", "b"), 4: ("I", ""), 8: ("L", "L")}
 _BARE_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # Everything that could end a string, or a line of a function file.
 _UNSAFE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029]')
+_BREAKS_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+# The group takes a string that is never closed, and all that follows it, which keeps the time linear.
+_ATOM = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[A-Za-z0-9_.+-]+|(["'].*)""")
+_INNERMOST = re.compile(r"\{(?:v:v(?:,v:v)*+,?)?\}|\[(?:v;)?(?:v(?:,v)*+,?)?\]")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n"}
 
 
@@ -27,6 +31,21 @@ def entity_snbt(entity: nbt.Compound) -> str:
     if "Id" in entity:
         kept["id"] = entity["Id"]
     return _Writer().write(kept) if kept else ""
+
+
+def is_compound(text: str) -> bool:
+    """Tell whether text from outside is one SNBT compound on one line, with nothing after it."""
+    if _BREAKS_LINE.search(text):
+        return False
+    # Each string and word becomes "v"; each innermost list or compound is then folded into one as well.
+    shape = _ATOM.sub(lambda atom: "?" if atom[1] else "v", text).replace(" ", "")
+    if not shape.startswith("{"):
+        return False
+    for _level in range(MAX_NBT_DEPTH):
+        shape, folded = _INNERMOST.subn("v", shape)
+        if not folded:
+            break
+    return shape == "v"
 
 
 def _quote(text: str) -> str:

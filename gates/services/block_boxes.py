@@ -1,0 +1,110 @@
+"""Boxes of blocks as JSON: what the plugin sends of the live world, and what any client can read back."""
+
+import math
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gates.blocks.state import AIR, Block, StateError, is_air, normalize_state
+from gates.blocks.volume import SECTION, UNKNOWN, Box, Point, Volume
+from gates.errors import Invalid, TooLarge
+from gates.models import World
+from gates.models.sources import PLUGIN_FORMAT, WorldImport
+from gates.services.imports import refusing
+from gates.services.values import Values
+from gates.services.world_blocks import store_volume, world_view
+from gates.services.writes import Actor
+from gates.worldfiles.limits import MAX_ENTITY_BYTES, MIB, check_inside_space
+from gates.worldfiles.palettes import check_palette_size
+from gates.worldfiles.sections import solid_mask
+from gates.worldfiles.snbt import is_compound
+
+MAX_BOX_CELLS = 2_000_000
+# Sections are handled whole, so a thin box costs more than its cells. A square, one block high, still fits.
+MAX_BOX_SECTIONS = 10_000
+
+
+def checked_box(low: Point, high: Point) -> Box:
+    box = Box(low, high)
+    if min(box.size) < 1:
+        raise Invalid(errors={"max": "No coordinate of max may be below that of min. Swap them."})
+    if box.cell_count > MAX_BOX_CELLS:
+        message = f"The box has {box.cell_count:,} cells: the limit is {MAX_BOX_CELLS:,}. Use several boxes."
+        raise TooLarge(errors={"max": message})
+    if math.prod(b // SECTION - a // SECTION + 1 for a, b in zip(low, high, strict=True)) > MAX_BOX_SECTIONS:
+        message = (
+            f"The box is too long and thin: it may touch {MAX_BOX_SECTIONS:,} sections. Use several boxes."
+        )
+        raise TooLarge(errors={"max": message})
+    return box
+
+
+def read_box(world: World, box: Box) -> dict[str, Any]:
+    volume = world_view(world).read(box)
+    solid = solid_mask(volume)
+    used, indices = np.unique(volume.cells[solid], return_inverse=True)
+    palette = [volume.palette[index] for index in used]
+    return box.to_json() | {
+        "palette": [block.state for block in palette],
+        "blockEntities": {str(index): block.entity for index, block in enumerate(palette) if block.entity},
+        "blocks": np.ascontiguousarray(np.column_stack([np.argwhere(solid) + box.min, indices])),
+        "unknownCount": int((volume.cells == UNKNOWN).sum()),
+    }
+
+
+def upload_box(world: World, box: Box, values: Values, *, actor: Actor) -> WorldImport:
+    """Store a box from its `palette`, `blocks` and `block_entities`. Cells that are not listed are air."""
+    with refusing("min"):
+        check_inside_space(box)
+    palette = _palette(values.get("palette"), values.get("block_entities") or {})
+    rows = _rows(values.get("blocks"))
+    if (outside := ((rows[:, :3] < box.min) | (rows[:, :3] > box.max)).any(axis=1)).any():
+        message = f"{rows[outside][0].tolist()} lies outside the box. Give world coordinates from min to max."
+        raise Invalid(errors={"blocks": message})
+    if (unlisted := (rows[:, 3] < 0) | (rows[:, 3] >= len(palette))).any():
+        message = f"{rows[unlisted][0].tolist()} ends in an index that the palette lacks. Count from 0."
+        raise Invalid(errors={"blocks": message})
+    cells = np.full(box.size, len(palette), dtype=np.int32)
+    cells[tuple((rows[:, :3] - box.min).T)] = rows[:, 3]
+    name = "Box at {} {} {}".format(*box.min)
+    return store_volume(
+        world, Volume(box.min, cells, [*palette, AIR]), name=name, actor=actor, format=PLUGIN_FORMAT
+    )
+
+
+def _palette(states: object, entities: object) -> list[Block]:
+    if not isinstance(states, list) or not all(isinstance(state, str) for state in states):
+        raise Invalid(errors={"palette": 'Give a list of block states, such as ["minecraft:stone"].'})
+    with refusing("palette"):
+        check_palette_size(len(states))
+    try:
+        normal = {str(index): normalize_state(state) for index, state in enumerate(states)}
+    except StateError as error:
+        raise Invalid(errors={"palette": str(error)}) from error
+    if not isinstance(entities, dict) or not entities.keys() <= normal.keys():
+        raise Invalid(
+            errors={"block_entities": 'Map indices of the palette to SNBT, such as {"0": "{a:1b}"}.'}
+        )
+    for index, snbt in entities.items():
+        if not isinstance(snbt, str) or len(snbt) > MAX_ENTITY_BYTES or not is_compound(snbt):
+            limit = f"{MAX_ENTITY_BYTES // MIB} MiB"
+            message = f"Entry {index} must be one SNBT compound, on one line of up to {limit}."
+            raise Invalid(errors={"block_entities": message})
+    return [Block(state, "" if is_air(state) else entities.get(index, "")) for index, state in normal.items()]
+
+
+def _rows(blocks: object) -> NDArray[np.int64]:
+    # There may be millions, so each check is one pass at C speed.
+    if (
+        isinstance(blocks, list)
+        and set(map(type, blocks)) <= {list}
+        and set(map(len, blocks)) <= {4}
+        and set(map(type, chain.from_iterable(blocks))) <= {int}
+    ):
+        try:
+            return np.fromiter(chain.from_iterable(blocks), np.int64, 4 * len(blocks)).reshape(-1, 4)
+        except OverflowError:
+            pass
+    raise Invalid(errors={"blocks": "Give a list of [x, y, z, paletteIndex], each a whole number."})
