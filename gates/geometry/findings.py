@@ -1,0 +1,79 @@
+"""What the design check reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from gates.blocks.volume import Point, Points, as_point
+from gates.geometry.cells import distinct
+from gates.geometry.design import Facing
+
+MAX_POSITIONS = 500
+ERROR_CODES = frozenset(
+    {"SCAN_LIMIT", "TOO_LARGE", "NO_BLOCKS", "OUT_OF_WORLD", "GATE_OVERLAP", "NOT_AT_REST"}
+)
+
+
+@dataclass(frozen=True)
+class Fix:
+    """One change that mends a finding: `dataclasses.replace(design, **values)`."""
+
+    label: str
+    values: dict[str, Any]
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        values = {name: tuple(v) if isinstance(v, list) else v for name, v in data["values"].items()}
+        if "face_direction" in values:
+            values["face_direction"] = Facing(values["face_direction"])
+        return cls(data["label"], values)
+
+    def to_json(self) -> dict[str, Any]:
+        values = {name: list(v) if isinstance(v, tuple) else v for name, v in self.values.items()}
+        return {"label": self.label, "values": values}
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: str  # "error" or "warning".
+    message: str
+    positions: list[Point] = field(default_factory=list)
+    fix: Fix | None = None
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        fix = Fix.from_json(data["fix"]) if data.get("fix") else None
+        positions = [as_point(position) for position in data["positions"]]
+        return cls(data["code"], data["severity"], data["message"], positions, fix)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "message": self.message,
+            "positions": [list(position) for position in self.positions],
+            "fix": self.fix.to_json() if self.fix else None,
+        }
+
+
+def finding(code: str, message: str, cells: Points | None = None, fix: Fix | None = None) -> Finding:
+    """Return a finding with the severity of its code. Of too many cells it keeps an even sample."""
+    positions: list[Point] = []
+    if cells is not None:
+        cells = distinct(cells)
+        stride = max(1, -(-len(cells) // MAX_POSITIONS))
+        positions = [(x, y, z) for x, y, z in cells[::stride].tolist()]
+    return Finding(code, "error" if code in ERROR_CODES else "warning", message, positions, fix)
+
+
+def counted(count: int, noun: str = "block") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class RefusalError(Exception):
+    """An error finding that leaves nothing further to compute."""
+
+    def __init__(self, reason: Finding) -> None:
+        super().__init__(reason.message)
+        self.finding = reason

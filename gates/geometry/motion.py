@@ -1,0 +1,286 @@
+"""The four ways to move: lift, shift, tip and swing.
+
+Each leaves one coordinate alone, so a gate is a bundle of *strands* along that coordinate, and a motion only
+has to say where each strand's *spot* goes in the remaining plane. A 20 x 25 drawbridge is 25 spots.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from gates.blocks.state import Block
+from gates.blocks.volume import Points
+from gates.geometry.basis import hinges_of, lattice_of
+from gates.geometry.cells import Floats, Ints, Mask, points_of
+from gates.geometry.design import Design, GateType, Mode, Motion, OpenDirection, default_open_direction
+from gates.geometry.lattice import clockwise, dot
+from gates.geometry.states import tip_state, turn_state
+from gates.geometry.traits import DOORS, FACES, fallback_of, kind_of
+
+BACKWARD = (OpenDirection.DOWN, OpenDirection.LEFT, OpenDirection.INWARD)
+RANK_BITS = 24
+EPSILON = 1e-9  # Makes a tie a tie, whatever the last bit of a sine.
+ARC_POINTS = 17
+
+
+class Claims(NamedTuple):
+    """Row by row: in `frame`, the strand of `source` stands at the spot (a, b). The lowest rank wins a cell."""
+
+    frame: Ints
+    source: Ints
+    a: Ints
+    b: Ints
+    rank: Ints
+
+
+class Mover(ABC):
+    """Moves a design's blocks from closed to open, or from open to closed with `reverse`.
+
+    A *stage* says how far: whole steps for a slide, ticks for a turn.
+    """
+
+    strands_upright: bool  # Strands run up; otherwise along the gate's line.
+    last_stage: int
+    leaf_count = 1
+
+    def __init__(self, design: Design, reverse: bool) -> None:
+        self.design = design
+        self.lattice = lattice_of(design)
+        direction = design.open_direction or default_open_direction(design.gate_type, design.motion_type)
+        self.sense = -1 if (direction in BACKWARD) != reverse else 1
+
+    def split(self, cells: Points) -> tuple[Ints, Ints, Ints]:
+        """Return each cell's spot (a, b) and its place on the strand."""
+        if self.strands_upright:
+            ahead, up, aside = self.lattice.to_axes(cells)
+            return ahead, aside, up
+        step, up, layer = self.lattice.to_local(cells)
+        return up, layer, step
+
+    def join(self, a: Ints, b: Ints, place: Ints) -> Points:
+        if self.strands_upright:
+            return self.lattice.from_axes(a, place, b)
+        return self.lattice.to_world(place, a, b)
+
+    def stages(self, ticks: Ints) -> Ints:
+        # Integer half-up: NumPy rounds halves to even, which would make the pace uneven.
+        duration = self.design.animation_duration_ticks
+        return (2 * self.last_stage * ticks + duration) // (2 * duration)
+
+    def quarters(self, stages: Ints) -> Ints:
+        """Return by how many quarter turns the states have turned."""
+        return np.zeros_like(stages)
+
+    def leaves(self, a: Ints, b: Ints) -> Ints:
+        """Return the leaf of each spot: 0, or 1 for a right door."""
+        return np.zeros_like(a)
+
+    def turned(self, block: Block, leaf: int, quarters: int) -> Block:
+        return block
+
+    def cannot_turn(self, block: Block) -> bool:
+        return False
+
+    def sort_order(self, cells: Points) -> Ints:
+        return np.lexsort((cells[:, 2], cells[:, 0], cells[:, 1], self._hinge_distance(cells)))
+
+    def _hinge_distance(self, cells: Points) -> Floats:
+        """Return a number that grows with the distance from the hinge."""
+        return np.zeros(len(cells))
+
+    def paths(self, cells: Points) -> list[Floats]:
+        """Return the ways of a few block centres: both ends of each leaf's leading edge."""
+        a, b, place = self.split(cells)
+        leaves, lead = self.leaves(a, b), self._lead(cells)
+        rows: dict[int, None] = {}
+        for leaf in np.unique(leaves):
+            own = np.flatnonzero(leaves == leaf)
+            edge = own[lead[own] == lead[own].max()]
+            rows |= dict.fromkeys(edge[[place[edge].argmin(), place[edge].argmax()]].tolist())
+        return [self.path(cells[row], int(leaves[row])) + 0.5 for row in rows]
+
+    @abstractmethod
+    def claims(self, stages: Ints, a: Ints, b: Ints) -> Claims:
+        """Return where the spots (a, b) stand at each stage."""
+
+    @abstractmethod
+    def _lead(self, cells: Points) -> Floats:
+        """Return a number that is highest at the leading edge."""
+
+    @abstractmethod
+    def path(self, cell: Ints, leaf: int) -> Floats:
+        """Return the way of a cell that moves with a leaf, as a polyline."""
+
+
+class Slide(Mover):
+    def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
+        super().__init__(design, reverse)
+        self.strands_upright = design.motion_type == Motion.LATERAL
+        step, up, _ = self.lattice.to_local(cells)
+        size = int(np.ptp(step if self.strands_upright else up)) + 1
+        if design.geometry_definition_mode == Mode.PLANE_GRID:
+            size = max(size, design.geometry_width if self.strands_upright else design.geometry_height)
+        self.last_stage = design.travel_blocks or size
+
+    def _offsets(self, stages: Ints) -> tuple[Ints, Ints]:
+        aside = self.lattice.drift(stages) if self.strands_upright else np.zeros_like(stages)
+        return self.sense * stages, self.sense * aside
+
+    def claims(self, stages: Ints, a: Ints, b: Ints) -> Claims:
+        frame, source = np.divmod(np.arange(len(stages) * len(a)), len(a))
+        along, aside = self._offsets(stages)
+        return Claims(frame, source, a[source] + along[frame], b[source] + aside[frame], np.zeros_like(frame))
+
+    def _lead(self, cells: Points) -> Floats:
+        return self.split(cells)[0] * float(self.sense)
+
+    def path(self, cell: Ints, leaf: int) -> Floats:
+        a, b, place = self.split(cell[None])
+        along, aside = self._offsets(np.array([0, self.last_stage]))
+        return self.join(a + along, b + aside, place.repeat(2)).astype(np.float64)
+
+
+class Turn(Mover):
+    """A turn in the plane of spots, from +a toward +b.
+
+    Each block is a rectangle in its leaf's own directions, and takes every cell whose centre it covers.
+    The rectangles of a solid leaf leave no room between them, so neither do its cells.
+    """
+
+    pivots: Ints  # The spot of each leaf's hinge.
+    senses: Ints  # Which way round each leaf turns.
+    spacing = 1.0  # Of b, in blocks.
+    heading = 0.0  # Of the leaf's length, from +a.
+    length = 1.0  # Of a block's rectangle; it is always one block thick.
+
+    def __init__(self, design: Design, reverse: bool) -> None:
+        super().__init__(design, reverse)
+        self.last_stage = design.animation_duration_ticks
+        self.degrees = design.rotation_max_angle_degrees
+
+    def quarters(self, stages: Ints) -> Ints:
+        return (2 * self.degrees * stages + 90 * self.last_stage) // (180 * self.last_stage)
+
+    def claims(self, stages: Ints, a: Ints, b: Ints) -> Claims:
+        leaves = self.leaves(a, b)
+        pivot_a, pivot_b = self.pivots[leaves].T
+        arm_a, arm_b = a - pivot_a, (b - pivot_b) * self.spacing
+        angles = np.radians(self.degrees * stages / self.last_stage)[:, None] * self.senses
+        cos, sin = np.cos(angles)[:, leaves], np.sin(angles)[:, leaves]
+        centre_a, centre_b = arm_a * cos - arm_b * sin, arm_a * sin + arm_b * cos
+        if self.heading:
+            cos, sin = np.cos(angles + self.heading)[:, leaves], np.sin(angles + self.heading)[:, leaves]
+
+        # No rectangle reaches further than the four cells around its centre.
+        near_a = np.floor(centre_a) + np.array([0, 0, 1, 1])[:, None, None]
+        near_b = np.floor(centre_b / self.spacing) + np.array([0, 1, 0, 1])[:, None, None]
+        off_a, off_b = near_a - centre_a, near_b * self.spacing - centre_b
+        covered: Mask = np.abs(off_a * cos + off_b * sin) <= self.length / 2 + EPSILON
+        covered &= np.abs(off_b * cos - off_a * sin) <= 0.5 + EPSILON
+        # A block that covers no centre would vanish, and might be all that holds two parts together.
+        # It asks for the nearest cell, and gets it if no other block of its leaf does.
+        distance = off_a * off_a + off_b * off_b
+        spare = ~covered.any(axis=0) & (distance <= distance.min(axis=0) + EPSILON)
+
+        rows = np.flatnonzero(covered | spare)
+        frame, source = np.divmod(rows % centre_a.size, len(a))
+        # Left before right, then covered before spare, then the nearer, then the outer.
+        outer = 4095 - np.hypot(arm_a, arm_b).astype(np.int64)
+        rank = (leaves << 23 | outer)[source] | spare.take(rows) * (1 << 22)
+        rank |= np.rint(distance.take(rows) * 1000).astype(np.int64) << 12
+        to_a, to_b = near_a.take(rows).astype(np.int64), near_b.take(rows).astype(np.int64)
+        return Claims(frame, source, to_a + pivot_a[source], to_b + pivot_b[source], rank)
+
+    def _lead(self, cells: Points) -> Floats:
+        return self._hinge_distance(cells)
+
+    def _arc(self, cell: Ints, pivot: Ints, start: Floats, toward: Floats, leaf: int) -> Floats:
+        """Return a cell's way as it turns from one unit vector toward another."""
+        angles = np.radians(np.linspace(0, self.degrees * self.senses[leaf], ARC_POINTS))[:, None]
+        a, b = (cell - pivot) @ start, (cell - pivot) @ toward
+        cos, sin = np.cos(angles) - 1, np.sin(angles)
+        arc: Floats = cell + (a * cos - b * sin) * start + (a * sin + b * cos) * toward
+        return arc
+
+
+class Tip(Turn):
+    """A drawbridge. Its spots are (height, layer)."""
+
+    strands_upright = False
+
+    def __init__(self, design: Design, reverse: bool) -> None:
+        super().__init__(design, reverse)
+        self.pivots, self.senses = np.zeros((1, 2), dtype=np.int64), np.array([self.sense])
+        self.spacing = self.lattice.layer_spacing
+        normal = self.lattice.normal
+        self.toward = max(
+            FACES, key=lambda f: (dot(FACES[f][::2], normal), dot(FACES[f][::2], clockwise(normal, -1)))
+        )
+
+    def turned(self, block: Block, leaf: int, quarters: int) -> Block:
+        state = tip_state(block.state, self.toward, self.sense * quarters)
+        if state is None:
+            return fallback_of(self.design) if kind_of(block) in DOORS else block
+        return Block(state, block.entity)
+
+    def cannot_turn(self, block: Block) -> bool:
+        most = int(self.quarters(np.array(self.last_stage)))
+        return any(tip_state(block.state, self.toward, self.sense * n) is None for n in range(1, most + 1))
+
+    def _hinge_distance(self, cells: Points) -> Floats:
+        x, y, z = (cells - self.lattice.origin).astype(np.float64).T
+        normal = self.lattice.normal
+        squared: Floats = (x * normal[0] + z * normal[1]) ** 2 + y * y * dot(normal, normal)
+        return squared
+
+    def path(self, cell: Ints, leaf: int) -> Floats:
+        x, z = self.lattice.normal
+        outward = np.array([x, 0, z]) / math.hypot(x, z)
+        return self._arc(cell, np.array(self.lattice.origin), np.array([0.0, 1.0, 0.0]), outward, leaf)
+
+
+class Swing(Turn):
+    """Double doors. Their spots are level offsets from the anchor."""
+
+    strands_upright = True
+    leaf_count = 2
+
+    def __init__(self, design: Design, reverse: bool) -> None:
+        super().__init__(design, reverse)
+        self.hinges = points_of(hinge.point for hinge in hinges_of(design, self.lattice))
+        self.pivots = np.column_stack(self.split(self.hinges)[:2])
+        run, rise = self.lattice.slope
+        # On a grid, the seeds may be given the other way round than p0 and p1.
+        left = self.sense if (self.pivots[1] - self.pivots[0]) @ (run, rise) >= 0 else -self.sense
+        self.senses = np.array([left, -left if design.mirror_rotation else left])
+        self.heading = math.atan2(rise, run)
+        self.length = (run + abs(rise)) / math.hypot(run, rise)
+
+    def _squared_distances(self, a: Ints, b: Ints) -> Ints:
+        return (a - self.pivots[:, :1]) ** 2 + (b - self.pivots[:, 1:]) ** 2
+
+    def leaves(self, a: Ints, b: Ints) -> Ints:
+        left, right = self._squared_distances(a, b)
+        leaves: Ints = (right < left).astype(np.int64)
+        return leaves
+
+    def turned(self, block: Block, leaf: int, quarters: int) -> Block:
+        handed = 1 if clockwise(self.lattice.major) == self.lattice.minor else -1
+        return Block(turn_state(block.state, handed * int(self.senses[leaf]) * quarters), block.entity)
+
+    def _hinge_distance(self, cells: Points) -> Floats:
+        squared: Floats = self._squared_distances(*self.split(cells)[:2]).min(axis=0).astype(np.float64)
+        return squared
+
+    def path(self, cell: Ints, leaf: int) -> Floats:
+        start, toward = (np.array([x, 0.0, z]) for x, z in (self.lattice.major, self.lattice.minor))
+        return self._arc(cell, self.hinges[leaf], start, toward, leaf)
+
+
+def mover_of(design: Design, cells: Points, reverse: bool = False) -> Mover:
+    """Return the motion of a design. The cells give a slide its default travel."""
+    if design.motion_type != Motion.ROTATION:
+        return Slide(design, cells, reverse)
+    return Tip(design, reverse) if design.gate_type == GateType.DRAWBRIDGE else Swing(design, reverse)

@@ -1,0 +1,297 @@
+"""From a design and a world to a snapshot, its scenery, its animation and what the check found."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gates.blocks.volume import UNKNOWN, Box, Points
+from gates.geometry import checks
+from gates.geometry.animation import Animation
+from gates.geometry.basis import seeds_of
+from gates.geometry.cells import BlockSet, Vector, among, box_of, distinct, points_of
+from gates.geometry.compiler import compile_animation
+from gates.geometry.design import Design, DesignError, GateType, Mode
+from gates.geometry.findings import Finding, RefusalError, counted, finding
+from gates.geometry.motion import Mover, mover_of
+from gates.geometry.needs import fill_reach, needed_box
+from gates.geometry.selection import Selection, grid_cells, select
+from gates.geometry.survey import PlacedGate, Site, Survey, same_ids
+from gates.geometry.sweep import Bundle, Sweep
+from gates.geometry.traits import (
+    STONE,
+    fallback_of,
+    holds_water,
+    is_substance,
+    left_behind,
+    must_stay,
+    with_water,
+)
+from gates.geometry.validation import check_extent, check_limits, validate
+
+
+@dataclass(eq=False)
+class Capture:
+    """`snapshot`, `scenery` and `animation` are there together, or not at all: on errors or unknown blocks."""
+
+    cell_count: int = 0
+    cells: Points = field(default_factory=points_of)  # What is selected, also when it failed.
+    complete: bool = True  # False while blocks are unknown.
+    snapshot: BlockSet | None = None  # The closed pose, in sort order.
+    scenery: BlockSet | None = None  # The known cells of the path, and the liquid beside the closed pose.
+    animation: Animation | None = None
+    block_count: int = 0
+    materials: list[tuple[str, int]] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # Errors first.
+    needed_box: Box | None = None
+    paths: list[list[Vector]] = field(default_factory=list)  # The centre of the block (0, 0, 0) is at 0.5.
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [found for found in self.findings if found.severity == "error"]
+
+
+def capture(design: Design, site: Site, previous: PlacedGate | None = None) -> Capture:
+    """Take a gate's blocks from the world. `previous` is the same gate as it is stored."""
+    job = _Job(design, site)
+    with job.running():
+        job.capture(previous)
+    return job.result
+
+
+def rebuild(design: Design, snapshot: BlockSet, site: Site, previous: PlacedGate | None = None) -> Capture:
+    """Compile and check a given closed pose, whichever pose the world shows the gate in."""
+    job = _Job(design, site)
+    with job.running():
+        job.rebuild(snapshot, previous)
+    return job.result
+
+
+class _Job:
+    """Fills in a result step by step, so that it still shows what was selected when a step refuses."""
+
+    def __init__(self, design: Design, site: Site) -> None:
+        validate(design)
+        self.design, self.survey, self.result = design, Survey(site), Capture()
+        self.is_grid = design.geometry_definition_mode == Mode.PLANE_GRID
+        self.report = self.result.findings.extend
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with self.survey:
+            try:
+                yield
+            except RefusalError as refusal:
+                self.report([refusal.finding])
+        self.result.findings.sort(key=lambda found: found.severity != "error")
+
+    def capture(self, previous: PlacedGate | None) -> None:
+        design, survey, result = self.design, self.survey, self.result
+        if self.is_grid:
+            result.cell_count = math.prod(
+                (design.geometry_width, design.geometry_height, design.geometry_depth)
+            )
+        check_limits(design)
+        self.report(checks.check_facing(design))
+        if self.is_grid:
+            result.cells = grid_cells(design)
+        self._stop_at(
+            checks.check_height(survey, result.cells if self.is_grid else points_of(seeds_of(design)))
+        )
+        if previous:
+            self._require_rest(previous)
+
+        selection = select(design, survey)
+        result.cells, result.cell_count = selection.cells, len(selection.cells)
+        if any(found.severity == "error" for found in selection.findings):
+            self._count(selection.blocks)
+            self._stop_at(iter(selection.findings))
+        self.report(selection.findings)
+        blocks = self._admit(selection.blocks)
+        if len(selection.unknown):
+            self._await(selection)
+            return
+        self._require_blocks(blocks)
+
+        survey.pretend(blocks.mapped(left_behind))
+        if previous:
+            survey.recall(previous.scenery)
+        mover, closed, sweep = self._move(self._closed_from(blocks) if design.captured_open else blocks)
+        if design.captured_open:
+            self._require_round_trip(blocks, closed, sweep)
+        survey.settle(box_of(sweep.cells).grown(1))
+        self._finish(mover, closed, sweep, blocks)
+
+    def rebuild(self, snapshot: BlockSet, previous: PlacedGate | None) -> None:
+        design, survey, result = self.design, self.survey, self.result
+        check_limits(design)
+        self.report(checks.check_facing(design))
+        result.cells, result.cell_count = snapshot.cells, len(snapshot)
+        if not len(snapshot := snapshot.take(snapshot.where(is_substance))):
+            message = "The snapshot has no blocks; air and liquids do not count. Send at least one block."
+            raise RefusalError(finding("NO_BLOCKS", message))
+        check_extent(design, snapshot.cells)
+        if len(distinct(snapshot.cells)) < len(snapshot):
+            raise DesignError(
+                {"snapshot": "Two blocks of the snapshot are in one cell. Send each cell once."}
+            )
+        mover, closed, sweep = self._move(self._admit(snapshot))
+
+        survey.settle(box_of(sweep.cells).grown(1))
+        self._report_unswapped(sweep)
+        if previous:
+            survey.remove(previous)
+            survey.recall(previous.scenery)
+        rest = closed
+        if design.captured_open:
+            opened = sweep.opened()
+            rest = BlockSet(sweep.cells, opened, sweep.palette).take(opened > 0)
+            self._vacate_either(closed, rest, previous)
+        else:
+            survey.pretend(closed.mapped(left_behind))
+        self._finish(mover, closed, sweep, rest)
+
+    def _stop_at(self, errors: Iterator[Finding]) -> None:
+        if error := next(errors, None):
+            raise RefusalError(error)
+
+    def _count(self, blocks: BlockSet) -> None:
+        self.result.block_count, self.result.materials = len(blocks), blocks.materials()
+
+    def _require_rest(self, previous: PlacedGate) -> None:
+        animation, survey = previous.animation, self.survey
+        survey.settle(animation.bounds)
+        wanted = animation.duration_ticks if self.design.captured_open else 0
+        # An admin who changes "captured open" may be correcting what the blocks at rest mean.
+        shown = [survey.other_pose(previous, tick) for tick in (wanted, previous.rest_tick)]
+        if shown[0] is None or shown[1] is None:
+            return
+        gone = np.array_equal(shown[0].indices, animation.broken().indices)
+        pose, verb = ("open", "Open") if self.design.captured_open else ("closed", "Close")
+        state = "is broken or out of sight" if gone else f"is not {pose}"
+        raise RefusalError(
+            finding(
+                "NOT_AT_REST",
+                f"In the world data the gate {state}, so its stored blocks are kept. {verb} or repair it, "
+                "bring the world data up to date, and try again.",
+                animation.blocks(wanted).cells,
+            )
+        )
+
+    def _admit(self, blocks: BlockSet) -> BlockSet:
+        """Put the fallback in place of the blocks that cannot travel."""
+        policy, fallback = self.design.tile_entity_policy, fallback_of(self.design)
+        self.report(
+            checks.check_replaced(self.design, blocks.take(blocks.where(lambda b: must_stay(b, policy))))
+        )
+        blocks = blocks.mapped(lambda block: fallback if must_stay(block, policy) else block)
+        self._count(blocks)
+        return blocks
+
+    def _report_unswapped(self, sweep: Sweep) -> None:
+        """Keep reporting the real chest for as long as it stands where the snapshot has the fallback."""
+        design, fallback = self.design, fallback_of(self.design)
+        if fallback not in sweep.palette or any(f.code == "REPLACED_BLOCKS" for f in self.result.findings):
+            return
+        rest = sweep.opened() if design.captured_open else sweep.closed
+        world = self.survey.read(sweep.cells[rest == sweep.palette.index(fallback)])
+        staying = world.where(lambda block: must_stay(block, design.tile_entity_policy))
+        self.report(checks.check_replaced(design, world.take(staying)))
+
+    def _await(self, selection: Selection) -> None:
+        """Say what is missing, and check as much of a grid as its ghosts allow."""
+        design, unknown = self.design, selection.unknown
+        self.result.complete = False
+        scope = (
+            f"{counted(len(unknown), 'cell')} of the selection"
+            if self.is_grid
+            else "cells that the scan reaches"
+        )
+        message = f"No world data covers {scope}. Import or upload that area to capture the gate's blocks."
+        self.report([finding("UNKNOWN_BLOCKS", message, unknown)])
+        if self.is_grid:
+            cells = np.concatenate([selection.blocks.cells, unknown])
+            ghosts = BlockSet(cells, np.zeros(len(cells), dtype=np.int32), [STONE])
+            if design.captured_open:
+                ghosts = Bundle(mover_of(design, cells, reverse=True), ghosts).moved()
+            wanted = box_of(np.concatenate([self._move(ghosts)[2].cells, selection.cells]))
+        else:
+            wanted = fill_reach(design)
+        self.result.needed_box = needed_box(self.survey.site, wanted, unknown)
+
+    def _require_blocks(self, blocks: BlockSet) -> None:
+        design = self.design
+        looked_at = self.result.cells if self.is_grid else points_of(seeds_of(design))
+        if not len(blocks):
+            # The doorway of a gate that rests open is empty, but it is taken.
+            self._stop_at(checks.check_overlap(self.survey, looked_at))
+            place = "The grid holds" if self.is_grid else "The seeds are on"
+            filtered = design.scan_material_whitelist or design.scan_material_blacklist
+            message = (
+                f"{place} only air, liquid or materials that the lists leave out. Check the coordinates and the lists."
+                if filtered
+                else f"{place} only air or liquid. Check the coordinates, and whether the gate is open right now."
+            )
+            raise RefusalError(finding("NO_BLOCKS", message, looked_at))
+        check_extent(design, blocks.cells)
+        if design.gate_type == GateType.DOUBLE_DOORS and not self.is_grid:
+            mover = mover_of(design, blocks.cells)
+            leaves = mover.leaves(*mover.split(blocks.cells)[:2])
+            for leaf, side in enumerate(("left", "right")):
+                if leaf not in leaves:
+                    message = f"The {side} leaf has no blocks. Put its seed on a block of its hinge column."
+                    raise RefusalError(finding("NO_BLOCKS", message, looked_at[leaf : leaf + 1]))
+
+    def _closed_from(self, opened: BlockSet) -> BlockSet:
+        closed = Bundle(mover_of(self.design, opened.cells, reverse=True), opened).moved()
+        self.survey.settle(box_of(closed.cells))
+        wet = self.survey.read(closed.cells).where(holds_water)
+        dry_part = closed.take(~wet).mapped(lambda block: with_water(block, False))
+        return dry_part.joined(closed.take(wet).mapped(lambda block: with_water(block, True)))
+
+    def _require_round_trip(self, opened: BlockSet, closed: BlockSet, sweep: Sweep) -> None:
+        if len(closed) != len(opened) or not among(opened.cells, sweep.cells[sweep.opened() > 0]).all():
+            message = (
+                "These leaves would overlap or change sides when closed, and lose blocks. Check the hinges and "
+                "the open direction, or capture the doors closed."
+            )
+            raise DesignError({"captured_open": message})
+
+    def _vacate_either(self, closed: BlockSet, opened: BlockSet, previous: PlacedGate | None) -> None:
+        """Take a gate that rests open out of the world, where no record says which blocks are its own."""
+        for pose in (opened, closed):
+            world = self.survey.read(pose.cells)
+            own = same_ids(world, pose)
+            if pose is opened:
+                own |= world.indices == UNKNOWN
+            if previous:
+                own &= ~among(pose.cells, previous.scenery.cells)
+            self.survey.pretend(pose.take(own).mapped(left_behind))
+
+    def _move(self, closed: BlockSet) -> tuple[Mover, BlockSet, Sweep]:
+        mover = mover_of(self.design, closed.cells)
+        closed = closed.take(mover.sort_order(closed.cells)).mapped()
+        self.result.paths = [
+            [(x, y, z) for x, y, z in way.round(3).tolist()] for way in mover.paths(closed.cells)
+        ]
+        sweep = Bundle(mover, closed).sweep()
+        self._stop_at(checks.check_height(self.survey, sweep.cells, mover))
+        return mover, closed, sweep
+
+    def _finish(self, mover: Mover, closed: BlockSet, sweep: Sweep, rest: BlockSet) -> None:
+        survey, result = self.survey, self.result
+        scenery = survey.read(sweep.cells)
+        liquids = checks.liquids_beside(survey, closed.cells)
+        self.report(checks.PathCheck(survey, mover, sweep, rest, scenery, liquids).findings())
+        self.report(checks.check_tipping(mover, rest))
+        unknown = scenery.indices == UNKNOWN
+        if unknown.any():
+            result.needed_box = needed_box(survey.site, box_of(sweep.cells), sweep.cells[unknown])
+        if not result.errors:
+            result.snapshot = closed
+            result.scenery = (
+                scenery.take(~unknown).joined(liquids.take(~among(liquids.cells, sweep.cells))).mapped()
+            )
+            result.animation = compile_animation(mover, sweep, scenery, liquids.cells)
