@@ -15,3 +15,12 @@ class GatesConfig(AppConfig):
 
     def ready(self) -> None:
         post_migrate.connect(_after_migrate, sender=self)
+
+        from gates.services import clock
+        from gates.services.events import prune_events
+        from gates.services.imports import tidy_imports
+        from gates.services.runtime import run_due_gates
+
+        clock.register(run_due_gates)
+        clock.register(tidy_imports, every_seconds=2)
+        clock.register(prune_events, every_seconds=600)

@@ -1,5 +1,9 @@
 """The Django admin."""
 
-from gates.admin import sources
+from django.contrib import admin
 
-__all__ = ["sources"]
+from gates.admin import access, feed, gates, people, places, sources
+
+__all__ = ["access", "feed", "gates", "people", "places", "sources"]
+
+admin.site.site_header = admin.site.site_title = "Gatesite admin"

@@ -1,9 +1,7 @@
 """The five verbs, over a service."""
 
-from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.core.exceptions import ValidationError
 from django.db import models
 from rest_framework import mixins, routers, viewsets
 from rest_framework.request import Request
@@ -14,10 +12,11 @@ from gates.errors import Invalid
 from gates.inputs import read_boolean
 from gates.models import Scope
 from gates.services.records import delete_record, save_record
-from gates.services.values import REQUIRED, Values
+from gates.services.values import Values, optional, required
 
 M = TypeVar("M", bound=models.Model)
-T = TypeVar("T")
+
+__all__ = ["BaseViewSet", "RecordViewSet", "flag", "optional", "required", "routes", "values_of"]
 
 
 def values_of(request: Request) -> dict[str, Any]:
@@ -25,21 +24,6 @@ def values_of(request: Request) -> dict[str, Any]:
     if not isinstance(request.data, dict):
         raise Invalid('The body must be a JSON object, such as {"name": "North gate"}.')
     return {snake(key): value for key, value in request.data.items()}
-
-
-def required(values: Values, name: str, read: Callable[[Any], T | None]) -> T:
-    """Read one value of a body or a query with a reader of `gates.inputs`."""
-    value = optional(values, name, read)
-    if value is None:
-        raise Invalid(errors={name: REQUIRED})
-    return value
-
-
-def optional(values: Values, name: str, read: Callable[[Any], T]) -> T | None:
-    try:
-        return None if values.get(name) in (None, "") else read(values[name])
-    except ValidationError as error:
-        raise Invalid(errors={name: error.messages}) from error
 
 
 def flag(request: Request, name: str) -> bool:
@@ -60,6 +44,11 @@ class BaseViewSet(viewsets.GenericViewSet[M]):
     def filter_queryset(self, queryset: Any) -> Any:
         # Filters narrow a list; they must not hide a record that is asked for by its id.
         return queryset if self.detail else super().filter_queryset(queryset)
+
+    def list_response(self, rows: Any) -> Response:
+        """Answer with rows that are ready, or with the page of them that was asked for."""
+        page = self.paginate_queryset(rows)
+        return Response(rows) if page is None else self.get_paginated_response(page)
 
 
 class RecordViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewSet[M]):

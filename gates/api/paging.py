@@ -27,7 +27,8 @@ class OptionalPages(BasePagination):
         query = PageQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
         number, size = query.validated_data["pageNumber"], query.validated_data["pageSize"]
-        self.page = {"totalCount": queryset.count(), "pageNumber": number, "pageSize": size}
+        total = len(queryset) if isinstance(queryset, list) else queryset.count()
+        self.page = {"totalCount": total, "pageNumber": number, "pageSize": size}
         return list(queryset[(number - 1) * size : number * size])
 
     def get_paginated_response(self, data: Any) -> Response:

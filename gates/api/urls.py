@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("gates.api.places")),
     path("", include("gates.api.world_blocks")),
     path("", include("gates.api.gates")),
+    path("", include("gates.api.snapshots")),
     path("", include("gates.api.geometry")),
     path("", include("gates.api.transfer")),
     path("", include("gates.api.runtime")),

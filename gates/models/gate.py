@@ -1,10 +1,13 @@
 """A gate: its design, and its state right now."""
 
 from enum import StrEnum
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.dispatch import receiver
 from simple_history.models import HistoricalRecords
+from simple_history.signals import pre_create_historical_record
 
 from gates.geometry.design import (
     MAX_CELLS,
@@ -173,6 +176,9 @@ class GateStructure(Named):
     history = HistoricalRecords(bases=[Authored], excluded_fields=RUNTIME_FIELDS)
 
     named_within = "domain"
+    # Who makes the change that is saved next, through which door, and why.
+    author = ("", "")
+    _change_reason = ""
 
     class Meta:
         verbose_name = "gate"
@@ -196,6 +202,10 @@ class GateStructure(Named):
         return self.capture.block_count if self.capture else 0
 
     @property
+    def is_jammed(self) -> bool:
+        return self.state == State.JAMMED
+
+    @property
     def duration_seconds(self) -> float:
         return self.animation_duration_ticks / TICKS_PER_SECOND
 
@@ -214,3 +224,9 @@ class GateStructure(Named):
                 {"street": "This street is in another district. Choose one of this district."}
             )
         super().clean()
+
+
+@receiver(pre_create_historical_record)
+def _name_author(instance: models.Model, history_instance: Authored, **kwargs: Any) -> None:
+    if isinstance(instance, GateStructure):
+        history_instance.history_actor, history_instance.history_door = instance.author

@@ -17,7 +17,7 @@ _jobs: dict[Job, float] = {}
 
 
 def register(job: Job, *, every_seconds: float = 0) -> None:
-    """Have the clock call a job with the time. The job looks for due work, and checks again under the lock."""
+    """Have the clock call a job with the time. A job that finds due work checks again under the lock."""
     _jobs[job] = every_seconds
 
 

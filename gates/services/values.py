@@ -1,8 +1,8 @@
 """Put outside values on a record. Every door passes through here, so all refuse alike."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
@@ -12,9 +12,25 @@ from gates.errors import Invalid
 from gates.models import MinecraftMaterialRef
 from gates.models.fields import JSONTextField
 
+T = TypeVar("T")
 Values = Mapping[str, Any]
 Errors = dict[str, list[str]]
 REQUIRED = "This field is required."
+
+
+def required(values: Values, name: str, read: Callable[[Any], T | None]) -> T:
+    """Read one value of a body or a query with a reader of `gates.inputs`."""
+    value = optional(values, name, read)
+    if value is None:
+        raise Invalid(errors={name: REQUIRED})
+    return value
+
+
+def optional(values: Values, name: str, read: Callable[[Any], T]) -> T | None:
+    try:
+        return None if values.get(name) in (None, "") else read(values[name])
+    except ValidationError as error:
+        raise Invalid(errors={name: error.messages}) from error
 
 
 def read_value(field: "models.Field[Any, Any]", value: object) -> Any:

@@ -1,0 +1,151 @@
+"""Gates, their blocks and their history in the admin."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
+from gates.models import GateBlockSnapshot, GateCapture, GateStructure
+from gates.services import runtime
+from gates.services.animations import gates_with_captures
+from gates.services.gates import create_gate, delete_gate, update_gate
+from gates.services.snapshots import recapture_outcome
+from gates.services.values import Values
+from gates.services.writes import Actor, Door
+from gates.views.common import actor_of
+
+_STATUS = ["slug", "state", "health_current", "is_locked", "capture_status", "blocks", "revision"]
+_SECTIONS = {
+    None: "name domain district street world icon_material_ref is_active seen_revision",
+    "Type": "gate_type face_direction geometry_definition_mode captured_open",
+    "Plane grid": "anchor_point reference_point1 reference_point2 geometry_width geometry_height geometry_depth",
+    "Flood fill": "seed_blocks left_door_seed_block right_door_seed_block scan_max_blocks scan_max_radius "
+    "scan_plane_constraint scan_gate_plane",
+    "Materials": "scan_material_whitelist scan_material_blacklist fallback_material_ref tile_entity_policy",
+    "Motion": "motion_type open_direction travel_blocks rotation_max_angle_degrees mirror_rotation "
+    "animation_duration_ticks animation_tick_rate auto_close_seconds",
+    "Siege": "health_max is_invincible can_respawn respawn_rate_seconds",
+    "WorldGuard": "region_closed_id region_opened_id",
+}
+
+
+class GateForm(forms.ModelForm[GateStructure]):
+    seen_revision = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["seen_revision"] = self.instance.revision
+
+
+@admin.register(GateStructure)
+class GateAdmin(ServiceAdmin):
+    form = GateForm
+    list_display = ["name", "domain", "gate_type", "state", "capture_status", "block_count", "is_active"]
+    list_filter = ["gate_type", "state", "capture_status", "is_active", "world", "domain"]
+    search_fields = ["name", "slug", "domain__name", "district__name"]
+    autocomplete_fields = ["icon_material_ref", "fallback_material_ref"]
+    actions = ["activate", "deactivate", "recapture", "repair"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[GateStructure]:
+        return gates_with_captures().select_related("domain")
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        sections = [(title, {"fields": names.split()}) for title, names in _SECTIONS.items()]
+        return [sections[0], ("Status", {"fields": _STATUS}), *sections[1:]] if obj else sections
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["domain", *_STATUS] if obj else []
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Django would load and list every block.
+        gates = [f"Gate: {gate}, with its {gate.block_count:,} blocks and its access list" for gate in objs]
+        return gates, {"gates": len(gates)}, set(), []
+
+    def save(self, record: GateStructure, values: Values, actor: Actor) -> GateStructure:
+        if record.pk is None:
+            return create_gate(values, actor=actor)
+        return update_gate(record.pk, values, actor=actor, seen_revision=values.get("seen_revision"))
+
+    def remove(self, record: GateStructure, actor: Actor) -> None:
+        delete_gate(record.pk, actor=actor)
+
+    @admin.display
+    def blocks(self, gate: GateStructure) -> str:
+        url = reverse(
+            "admin:gates_gateblocksnapshot_changelist", query={"gate_structure__id__exact": gate.pk}
+        )
+        return format_html('<a href="{}">{} blocks</a>', url, f"{gate.block_count:,}")
+
+    def _set_active(self, request: HttpRequest, gates: QuerySet[GateStructure], active: bool) -> None:
+        for gate in gates:
+            update_gate(gate.pk, {"is_active": active}, actor=actor_of(request, Door.ADMIN))
+        self.message_user(request, f"{'Activated' if active else 'Deactivated'}: {len(gates)}.")
+
+    @admin.action(permissions=["change"], description="Activate selected gates")
+    def activate(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
+        self._set_active(request, gates, True)
+
+    @admin.action(permissions=["change"], description="Deactivate selected gates")
+    def deactivate(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
+        self._set_active(request, gates, False)
+
+    @admin.action(permissions=["change"], description="Recapture selected gates")
+    def recapture(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
+        for gate in gates:
+            outcome = recapture_outcome(gate.pk, actor=actor_of(request, Door.ADMIN))
+            level = messages.SUCCESS if outcome.ok else messages.WARNING
+            self.message_user(request, f"{gate}: {outcome.message}", level)
+
+    @admin.action(permissions=["change"], description="Repair selected gates")
+    def repair(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
+        for gate in gates:
+            runtime.repair_gate(gate.pk, actor=actor_of(request, Door.ADMIN))
+        self.message_user(request, f"Repaired: {len(gates)}.")
+
+
+@admin.register(GateBlockSnapshot)
+class SnapshotAdmin(ReadOnlyAdmin):
+    """A block changed by hand would no longer match the animation. Recapture the gate instead."""
+
+    list_display = [
+        "sort_order",
+        "gate_structure",
+        "relative_x",
+        "relative_y",
+        "relative_z",
+        "minecraft_block_ref",
+    ]
+    list_select_related = ["gate_structure", "minecraft_block_ref"]
+    list_filter = ["gate_structure"]
+    search_fields = ["gate_structure__name", "minecraft_block_ref__namespace_key"]
+    show_full_result_count = False
+
+
+@admin.register(GateCapture)
+class CaptureAdmin(ReadOnlyAdmin):
+    list_display = ["animation_id", "gate_id", "block_count", "duration_ticks", "created_at"]
+    list_filter = ["captured_open", "created_at"]
+    search_fields = ["animation_id", "=gate_id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[GateCapture]:
+        return GateCapture.objects.defer(*GateCapture.BLOBS)
+
+
+@admin.register(GateStructure.history.model)
+class HistoryAdmin(ReadOnlyAdmin):
+    list_display = [
+        "history_date",
+        "name",
+        "revision",
+        "history_change_reason",
+        "history_actor",
+        "history_door",
+    ]
+    list_filter = ["history_door", "history_type"]
+    search_fields = ["name", "history_actor"]
+    exclude = ["name_key", "history_user"]

@@ -1,0 +1,140 @@
+"""From the values that a door sends to a gate that obeys every rule, and to the engine's design."""
+
+import copy
+import dataclasses
+from typing import Any
+
+import orjson
+
+from gates.blocks.volume import Point, as_point
+from gates.errors import Invalid
+from gates.geometry import basis_of, validate
+from gates.geometry.design import (
+    OPEN_DIRECTIONS,
+    TYPE_RULES,
+    Design,
+    DesignError,
+    Facing,
+    GateType,
+    Mode,
+    Motion,
+    OpenDirection,
+    TileEntityPolicy,
+    default_open_direction,
+)
+from gates.inputs import read_point, read_points, read_vector
+from gates.models import GateStructure
+from gates.models.fields import PointField, PointListField, VectorField
+from gates.models.gate import RUNTIME_FIELDS
+from gates.models.materials import MaterialListField
+from gates.services.values import REQUIRED, Errors, Values, assign, check
+
+_FIELDS = {field.name: field for field in GateStructure._meta.concrete_fields}
+_ENGINE_FIELDS = [field.name for field in dataclasses.fields(Design) if field.name != "fallback_material"]
+
+# What an admin sets, as opposed to what happens in play.
+SETTING_FIELDS = [
+    name for name, field in _FIELDS.items() if field.editable and name not in ("id", *RUNTIME_FIELDS)
+]
+# Those that decide the gate's blocks and motion.
+DESIGN_FIELDS = ["world", "fallback_material_ref", *_ENGINE_FIELDS]
+
+_ENUMS = {
+    "gate_type": GateType,
+    "geometry_definition_mode": Mode,
+    "motion_type": Motion,
+    "face_direction": Facing,
+    "tile_entity_policy": TileEntityPolicy,
+    "open_direction": OpenDirection,
+}
+_READERS: dict[type, Any] = {
+    PointField: read_point,
+    VectorField: read_vector,
+    PointListField: lambda text: tuple(read_points(text)),
+    MaterialListField: lambda text: tuple(orjson.loads(text or "[]")),
+}
+
+
+def design_of(gate: GateStructure) -> Design:
+    values = {name: getattr(gate, name) for name in _ENGINE_FIELDS}
+    for name, value in values.items():
+        if name in _ENUMS:
+            values[name] = _ENUMS[name](value) if value else None
+        elif read := _READERS.get(type(_FIELDS[name])):
+            values[name] = read(value)
+    fallback = gate.fallback_material_ref
+    return Design(**values, fallback_material=fallback.namespace_key if fallback else None)
+
+
+def anchor_of(gate: GateStructure) -> Point:
+    """Return what the gate's snapshot is relative to, or will be once it is captured."""
+    return as_point(gate.capture.anchor) if gate.capture else basis_of(design_of(gate)).anchor
+
+
+def values_of_gate(gate: Any) -> dict[str, Any]:
+    """Return the settings of a gate, or of a record of its history, as values that `read_gate` takes."""
+    return {_FIELDS[name].attname: getattr(gate, _FIELDS[name].attname) for name in SETTING_FIELDS}
+
+
+def read_gate(
+    values: Values, existing: GateStructure | None = None, *, only_design: bool = False
+) -> GateStructure:
+    """Return a new gate, or a changed copy of one, unsaved. Raises Invalid with every field's errors."""
+    gate = copy.copy(existing) if existing else GateStructure()
+    fields = ["domain", *DESIGN_FIELDS] if only_design else SETTING_FIELDS
+    # Clients leave a setting to its default with null, as well as by not sending it.
+    values = {key: value for key, value in values.items() if value is not None or not _has_default(key)}
+    errors = assign(gate, values, fields)
+
+    if existing and gate.domain_id != existing.domain_id:
+        errors["domain_id"] = ["A gate never changes its domain. Clone it into the other one."]
+        gate.domain = existing.domain
+    if gate.world_id is None and gate.domain_id is not None:  # type: ignore[comparison-overlap]
+        gate.world = gate.domain.world
+    _follow_type(gate, existing, values)
+    if existing and gate.hinge_axis == existing.hinge_axis:
+        gate.hinge_axis = ""  # Only what we derived before, sent back.
+    _check_design(gate, errors)
+
+    if not only_design:
+        check(gate, errors, fields)
+    if not gate.world_id and not errors.keys() & {"world_id", "domain_id"}:
+        errors["world_id"] = [f"{REQUIRED} Give a world or a domain."]
+    if errors:
+        raise Invalid(errors=errors)
+    return gate
+
+
+def _has_default(name: str) -> bool:
+    return name in _FIELDS and _FIELDS[name].has_default() and not _FIELDS[name].blank
+
+
+def _follow_type(gate: GateStructure, existing: GateStructure | None, values: Values) -> None:
+    """Fill in what the type recommends, and replace what a change of type or motion has outdated."""
+    gate_type = GateType(gate.gate_type)
+    rules = TYPE_RULES[gate_type]
+    if existing is None and "geometry_definition_mode" not in values:
+        gate.geometry_definition_mode = rules.mode
+    if existing is None and "animation_duration_ticks" not in values:
+        gate.animation_duration_ticks = rules.duration_ticks
+    if "motion_type" not in values and gate.motion_type not in rules.motions:
+        gate.motion_type = rules.motions[0]
+
+    motion = Motion(gate.motion_type)
+    if existing and gate.open_direction == existing.open_direction:
+        retyped = gate_type != existing.gate_type and "open_direction" not in values
+        if retyped or gate.open_direction not in OPEN_DIRECTIONS[motion]:
+            gate.open_direction = ""
+    gate.open_direction = gate.open_direction or default_open_direction(gate_type, motion)
+
+
+def _check_design(gate: GateStructure, errors: Errors) -> None:
+    design = design_of(gate)
+    try:
+        validate(design)
+    except DesignError as error:
+        for name, message in error.errors.items():
+            errors.setdefault("fallback_material_ref_id" if name == "fallback_material" else name, [message])
+    else:
+        hinges = basis_of(design).hinges
+        gate.hinge_axis = _FIELDS["hinge_axis"].to_python(tuple(hinges[0].axis) if hinges else None)
