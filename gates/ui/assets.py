@@ -42,7 +42,7 @@ GATE_ICONS = {
 
 @cache
 def _icons() -> dict[str, str]:
-    path = finders.find("icons.json")
+    path = finders.find("dist/icons.json")
     if not isinstance(path, str):
         raise ImproperlyConfigured("The browser files are not built. Run `npm install` and `npm run build`.")
     ours = {name: f'<path d="{outline}"/>' for name, outline in GATE_ICONS.items()}
@@ -65,10 +65,10 @@ def icon(name: str, classes: str = "") -> SafeString:
 @register.simple_tag
 def bundle(name: str) -> SafeString:
     """Load what was built from `static/src/<name>.js`, with its styles if it has any."""
-    script = format_html('<script type="module" src="{}"></script>', static(f"{name}.js"))
-    if not finders.find(f"{name}.css"):
+    script = format_html('<script type="module" src="{}"></script>', static(f"dist/{name}.js"))
+    if not finders.find(f"dist/{name}.css"):
         return script
-    return format_html('<link rel="stylesheet" href="{}">{}', static(f"{name}.css"), script)
+    return format_html('<link rel="stylesheet" href="{}">{}', static(f"dist/{name}.css"), script)
 
 
 @register.simple_tag

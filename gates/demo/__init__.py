@@ -1,0 +1,1 @@
+"""A generated castle with working gates, for a first look at Gatesite."""

@@ -1,0 +1,34 @@
+"""Puts the demo into the database."""
+
+from gates.demo.castle import build_castle
+from gates.demo.designs import GATES
+from gates.demo.dungeon import build_dungeon
+from gates.models import District, Domain, Street, World
+from gates.services.gates import create_gate
+from gates.services.records import save_record
+from gates.services.world_blocks import store_volume
+from gates.services.writes import SERVER, write
+
+CASTLE_WORLD = "Demo castle"
+DUNGEON_WORLD = "Demo dungeon"
+
+
+@write
+def install_demo() -> bool:
+    """Add the demo's worlds, places and gates, all or none. Return False if it is there already.
+
+    What a visitor has changed or deleted since is left as it is.
+    """
+    names = (CASTLE_WORLD, DUNGEON_WORLD)
+    if World.objects.filter(name_key__in=[World(name=name).key() for name in names]).exists():
+        return False
+    castle, dungeon = (save_record(World(), {"name": name}) for name in names)
+    store_volume(castle, build_castle(), name="Castle", actor=SERVER)
+    store_volume(dungeon, build_dungeon(), name="Dungeon", actor=SERVER)
+    domain = save_record(Domain(), {"name": "Highmoat", "world_id": castle.pk})
+    district = save_record(District(), {"name": "Castle ward", "domain_id": domain.pk})
+    street = save_record(Street(), {"name": "Gatehouse road", "district_id": district.pk})
+    place = {"domain_id": domain.pk, "district_id": district.pk, "street_id": street.pk}
+    for design in GATES:
+        create_gate(design | place | {"is_active": True}, actor=SERVER)
+    return True

@@ -1,0 +1,355 @@
+import { Ray, Vector3 } from "three";
+import { boxAround, keyOf, overlap, same, sizeOf } from "./cells.js";
+import { aimsAt, firstBlock } from "./picking.js";
+import { Player } from "./player.js";
+import { Replay } from "./replay.js";
+import { Rig } from "./rig.js";
+import { Stage } from "./stage.js";
+import { Surroundings } from "./surroundings.js";
+
+const CLICK_SLOP_PIXELS = 5;
+// Turns from the gate's front and elevations, in degrees, the most flattering first.
+const VIEWPOINTS = [[28, 20], [-28, 20], [12, 14], [28, 38], [-28, 38], [0, 55]];
+const OVERVIEW_SIDE = 40;
+
+/** `<gate-viewer>`: shows the page's `[data-viewer-scene]`, and draws only when something has changed. */
+export class GateViewer extends HTMLElement {
+  #parts;
+  #canvas;
+  #stage;
+  #rig;
+  #player;
+  #replay;
+  #scene;
+  #sceneText;
+  #world = new Surroundings();
+  #highlighted = [];
+  #hovered = null;
+  #aimed = false;
+  #failed = false;
+  #drawRequest = null;
+  #stale = { terrain: false, carving: false, gate: false };
+
+  connectedCallback() {
+    if (this.#parts) return;
+    this.#parts = Object.fromEntries([...this.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
+    this.#canvas = this.querySelector("canvas");
+    if (!this.#canvas.getContext("webgl2", { antialias: true })) {
+      this.dataset.status = "unsupported";
+      this.#say("The 3D preview needs WebGL 2, which is off in this browser. Everything else works without it.");
+      return;
+    }
+    this.#stage = new Stage(this.#canvas);
+    this.#rig = new Rig(this.#canvas);
+    this.#player = new Player(this.#parts, (moved) => {
+      this.dataset.tick = this.#player.tick;
+      if (moved) this.#redraw("gate");
+    });
+    this.#listen();
+    this.#resize();
+    // The rest of a fragment, and so the scene, may not be in the page yet.
+    queueMicrotask(() => this.readPage());
+  }
+
+  disconnectedCallback() {
+    // Browsers allow few WebGL contexts. Wait, though: htmx detaches a preserved element for a moment.
+    setTimeout(() => {
+      if (this.isConnected || !this.#stage) return;
+      this.#player.pause();
+      this.#rig.controls.dispose();
+      this.#stage.renderer.dispose();
+      this.#stage.renderer.forceContextLoss();
+    });
+  }
+
+  /** Catch up with the page after a swap. */
+  readPage() {
+    if (!this.#stage) return;
+    const text = [...document.querySelectorAll("[data-viewer-scene]")].at(-1)?.textContent;
+    if (text && text !== this.#sceneText) {
+      this.#sceneText = text;
+      this.#show(JSON.parse(text));
+    }
+    if (!this.#pressButtons()) this.highlight([]);
+  }
+
+  /** Frame a box, or pasted coordinates, from a side such as "north", or else from where the camera is. */
+  async lookAt(where, side) {
+    if (!this.#scene || !(await this.#load(where))) return;
+    const box = where.min ? where : this.#world.focus;
+    this.#rig.pose = this.#rig.framing(this.#trimmed(box), side ? Rig.bearingOf(side) : this.#rig.bearing, side ? 15 : 30);
+    this.#aimed = true;
+    if (!where.min) this.#hover({ cell: box.min, look: this.#lookOf(box.min) });
+  }
+
+  highlight(cells) {
+    if (!this.#stage || same(cells, this.#highlighted)) return;
+    this.#highlighted = cells;
+    this.dataset.highlighted = cells.length;
+    this.#stage.showFindings(cells);
+    this.#pressButtons();
+    if (cells.length && !this.#rig.sees(boxAround(cells))) this.lookAt(boxAround(cells));
+    this.#redraw();
+  }
+
+  seek(tick) {
+    this.#player.pause();
+    this.#player.seek(tick);
+  }
+
+  /** Return a point of the window at which a click picks this cell, or null if there is none. */
+  screenPosition(cell) {
+    const look = this.#lookOf(cell);
+    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
+    for (const spot of look ? aimsAt(cell, look).map((aim) => this.#rig.project(aim)) : []) {
+      if (!spot) continue;
+      const [x, y] = [Math.round(left + spot[0] * width), Math.round(top + spot[1] * height)];
+      const reachable = document.elementFromPoint(x, y) === this.#canvas;
+      if (reachable && same(this.#blockUnder({ clientX: x, clientY: y })?.cell, cell)) return { x, y };
+    }
+    return null;
+  }
+
+  async #show(scene) {
+    const before = this.#scene;
+    this.#scene = scene;
+    if (!same(before?.gate, scene.gate) || before.startOpen !== scene.startOpen) {
+      // Stay at the same point of the motion while it is tuned, but pick from the blocks as they were built.
+      const keep = this.#replay?.durationTicks && before.startOpen === scene.startOpen && !("picking" in this.dataset);
+      const progress = keep ? this.#player.tick / this.#replay.durationTicks : Number(scene.startOpen);
+      this.#replay = new Replay(scene.gate);
+      this.#stage.showPath(this.#replay, scene.paths);
+      this.#player.load(this.#replay, progress * scene.gate.durationTicks);
+    }
+    this.#stage.showGhosts(scene.ghosts);
+    this.#stage.showMarkers(scene.markers);
+    this.dataset.ghosts = scene.ghosts.length;
+    this.#listMarkersAndPlaces();
+    this.#redraw("gate", "carving");
+
+    const focus = scene.focus ?? scene.places[0]?.box;
+    // An admin who has gone to look elsewhere stays there until the gate itself moves.
+    const moved = !before || before.worldUrl !== scene.worldUrl || !same(before.focus, scene.focus);
+    if (!this.#aimed && focus) this.#restoreCamera(focus);
+    await this.#load(moved ? focus : (this.#world.focus ?? focus));
+    if (scene !== this.#scene || !focus) return;
+    if (!this.#aimed || (moved && !this.#rig.sees(focus))) this.#resetCamera();
+    const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    if (!before && "autoplay" in this.dataset && !calm) this.#player.play(true);
+  }
+
+  /** Resolve to whether the surroundings of a place are at hand. */
+  async #load(where) {
+    const loaded = this.#world.load(this.#scene, where);
+    this.#failed = false;
+    this.dataset.status = "loading";
+    if (this.#world.loading) this.#say("Loading the surroundings…");
+    try {
+      if (await loaded) {
+        this.#parts.cutTop.value = this.#parts.cutFront.value = 0;
+        this.#redraw("terrain");
+      }
+      const { terrain } = this.#world;
+      this.#parts.tools.hidden = !this.#scene.worldUrl;
+      this.#parts.cutTop.max = terrain ? sizeOf(terrain.box)[1] - 1 : 0;
+      this.#stage.showGround(terrain ? null : this.#scene.focus);
+      this.#say(terrain ? "" : where ? "No blocks of the world are known here." : "Nothing to show yet.");
+      return true;
+    } catch (error) {
+      if (error.name === "AbortError") return false;
+      this.#failed = !(error instanceof RangeError);
+      this.#say(this.#failed ? "The surroundings could not be loaded. Reload the page to try again." : error.message);
+      return false;
+    } finally {
+      this.#redraw();
+    }
+  }
+
+  /** Leave out the sky and the unknown parts of a large box. */
+  #trimmed(box) {
+    const { terrain } = this.#world;
+    return (terrain && Math.max(...sizeOf(box)) > OVERVIEW_SIDE && overlap(box, terrain.box)) || box;
+  }
+
+  /** Frame the focus from the first viewpoint that sees most of the gate. */
+  #resetCamera() {
+    const focus = this.#scene?.focus ?? this.#scene?.places[0]?.box;
+    if (!focus) return;
+    this.#carve();
+    const { cells } = this.#replay;
+    const samples = cells.filter((_, index) => index % Math.ceil(cells.length / 12) === 0);
+    const front = Rig.bearingOf(this.#scene.facing);
+    const box = this.#trimmed(focus);
+    const lift = Math.max(...sizeOf(box)) > OVERVIEW_SIDE ? 12 : 0;
+    const poses = VIEWPOINTS.map(([turn, elevation]) => this.#rig.framing(box, front + turn, elevation + lift));
+    const seen = poses.map((pose) => {
+      const eye = new Vector3(...pose);
+      const rays = samples.map((cell) => new Ray(eye, new Vector3(...cell).addScalar(0.5).sub(eye).normalize()));
+      return rays.filter((ray) => this.#replay.blocks.has(keyOf(this.#firstBlock(ray)?.cell ?? []))).length;
+    });
+    this.#rig.pose = poses[seen.findIndex((count) => count >= 0.75 * Math.max(...seen))];
+    this.#aimed = true;
+  }
+
+  get #cameraKey() {
+    return this.dataset.key && `camera:${this.dataset.key}`;
+  }
+
+  #restoreCamera(focus) {
+    const saved = this.#cameraKey && JSON.parse(sessionStorage.getItem(this.#cameraKey));
+    this.#rig.pose = saved || this.#rig.framing(focus, Rig.bearingOf(this.#scene.facing) + VIEWPOINTS[0][0], VIEWPOINTS[0][1]);
+    this.#aimed = Boolean(saved);
+  }
+
+  #listen() {
+    const { zoomIn, zoomOut, reset, xray, cutTop, cutFront, coordinates, go, places } = this.#parts;
+    const canvas = this.#canvas;
+    // The preview may stand inside a form that saves whenever a field changes.
+    for (const name of ["input", "change", "keyup"]) this.addEventListener(name, (event) => event.stopPropagation());
+    new ResizeObserver(() => this.#resize()).observe(canvas);
+    canvas.addEventListener("webglcontextrestored", () => this.#redraw());
+    this.#rig.controls.addEventListener("change", () => this.#redraw());
+    this.#rig.controls.addEventListener("end", () => cutFront.valueAsNumber && this.#redraw("carving"));
+
+    zoomIn.onclick = () => this.#rig.zoom(0.75);
+    zoomOut.onclick = () => this.#rig.zoom(1 / 0.75);
+    reset.onclick = async () => {
+      if (this.#scene && (await this.#load(this.#scene.focus ?? this.#scene.places[0]?.box))) this.#resetCamera();
+    };
+    xray.onclick = () => {
+      xray.ariaPressed = xray.ariaPressed !== "true";
+      this.#redraw("gate");
+    };
+    cutTop.oninput = cutFront.oninput = () => this.#redraw("carving");
+    go.onclick = () => this.lookAt(coordinates.value.trim() || " ");
+    coordinates.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      go.click();
+    };
+    places.onchange = () => {
+      if (places.value) this.lookAt(this.#scene.places[places.value].box);
+      places.value = "";
+    };
+
+    let pressed = null;
+    canvas.onpointerdown = (event) => (pressed = event);
+    canvas.onpointerup = (event) => {
+      const dragged = !pressed || Math.hypot(event.x - pressed.x, event.y - pressed.y) > CLICK_SLOP_PIXELS;
+      if (event.button === 0 && !dragged) this.#pick(this.#blockUnder(event));
+    };
+    canvas.onpointermove = (event) => this.#hover(event.buttons ? null : this.#blockUnder(event));
+    canvas.onpointerleave = () => this.#hover(null);
+    canvas.onkeydown = (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey || !this.#scene) return;
+      const centre = () => this.#firstBlock(this.#rig.rayThrough([0.5, 0.5]));
+      if (event.key === " ") this.#player.toggle();
+      else if (event.key === "Enter") this.#pick(centre());
+      else if (this.#rig.press(event)) this.#hover(centre());
+      else return;
+      event.preventDefault();
+    };
+  }
+
+  #lookOf(cell) {
+    return this.#replay?.blocks.get(keyOf(cell))?.look ?? this.#world.terrain?.at(cell);
+  }
+
+  #firstBlock(ray) {
+    return firstBlock(ray, (cell) => this.#lookOf(cell));
+  }
+
+  #blockUnder({ clientX, clientY }) {
+    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
+    return this.#firstBlock(this.#rig.rayThrough([(clientX - left) / width, (clientY - top) / height]));
+  }
+
+  #pick(block) {
+    if (!block) return;
+    const { cell, normal, look: { state } } = block;
+    const detail = { cell, normal, state, material: state.split("[")[0], camera: this.#rig.pose.slice(0, 3) };
+    this.dispatchEvent(new CustomEvent("viewer:pick", { bubbles: true, detail }));
+  }
+
+  #hover(block) {
+    if (same(block?.cell, this.#hovered?.cell)) return;
+    this.#hovered = block;
+    this.#parts.hover.textContent = block ? `${block.look?.label ?? "Air"} · ${block.cell.join(" ")}` : "";
+    if (!("picking" in this.dataset)) return;
+    this.#stage.showHover(block?.cell);
+    this.#redraw();
+  }
+
+  /** Mark the buttons whose cells are highlighted, and return whether there is one. */
+  #pressButtons() {
+    const buttons = [...document.querySelectorAll("[data-viewer-highlight]")];
+    for (const button of buttons) {
+      button.ariaPressed = this.#highlighted.length > 0 && same(JSON.parse(button.dataset.viewerHighlight), this.#highlighted);
+    }
+    return buttons.some((button) => button.ariaPressed === "true");
+  }
+
+  #listMarkersAndPlaces() {
+    const { markers, places } = this.#scene;
+    const labels = markers.map(({ label, color }) => {
+      const element = Object.assign(document.createElement("span"), { textContent: label });
+      element.style.background = color;
+      return element;
+    });
+    this.#parts.labels.replaceChildren(...labels);
+    this.#parts.places.replaceChildren(new Option("Go to an import…", ""), ...places.map(({ label }, i) => new Option(label, i)));
+    this.#parts.places.hidden = !places.length;
+  }
+
+  #say(message) {
+    this.#parts.note.textContent = message;
+  }
+
+  #resize() {
+    const { clientWidth: width, clientHeight: height } = this.#canvas;
+    if (!width || !height) return;
+    this.#stage.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
+    this.#rig.camera.aspect = width / height;
+    this.#rig.camera.updateProjectionMatrix();
+    this.#redraw();
+  }
+
+  /** Draw at the next chance, first rebuilding the named parts. */
+  #redraw(...stale) {
+    for (const name of stale) this.#stale[name] = true;
+    if (stale.includes("carving")) this.dataset.status = "loading";
+    this.#drawRequest ??= requestAnimationFrame(() => {
+      this.#drawRequest = null;
+      if (this.#scene && this.isConnected) this.#draw();
+    });
+  }
+
+  #carve() {
+    const { cutTop, cutFront } = this.#parts;
+    // Along the nearest of the eight directions, since a cut at any other angle leaves ragged walls.
+    const angle = (Math.round(this.#rig.bearing / 45) * Math.PI) / 4;
+    const cut = { top: cutTop.valueAsNumber, front: cutFront.valueAsNumber / 100, toward: [Math.sin(angle), -Math.cos(angle)] };
+    if (this.#world.terrain?.carve(this.#replay.scenery.values(), cut)) this.#stale.terrain = true;
+  }
+
+  #draw() {
+    const stale = this.#stale;
+    if (stale.terrain || stale.carving) this.#carve();
+    if (stale.terrain) this.dataset.worldBlocks = this.#stage.showTerrain(this.#world.terrain);
+    if (stale.gate) this.#stage.showGate(this.#replay, this.#parts.xray.ariaPressed === "true");
+    this.#stale = {};
+    this.#stage.draw(this.#rig.camera);
+
+    this.#scene.markers.forEach(({ position: [x, y, z] }, index) => {
+      const label = this.#parts.labels.children[index];
+      const spot = this.#rig.project([x + 0.5, y + 1, z + 0.5]);
+      label.hidden = !spot;
+      if (spot) Object.assign(label.style, { left: `${spot[0] * 100}%`, top: `${spot[1] * 100}%` });
+    });
+    this.#parts.compass.style.rotate = `${180 - this.#rig.bearing}deg`;
+    if (this.#cameraKey && this.#aimed) sessionStorage.setItem(this.#cameraKey, JSON.stringify(this.#rig.pose));
+    this.dataset.camera = this.#rig.pose.map((value) => value.toFixed(2)).join(" ");
+    this.dataset.gateBlocks = this.#replay.blocks.size;
+    this.dataset.status = this.#world.loading ? "loading" : this.#failed ? "failed" : "ready";
+  }
+}

@@ -1,0 +1,105 @@
+// Everything that is drawn, layer by layer.
+import { CatmullRomCurve3, GreaterDepth, GridHelper, Mesh, Scene, Vector3, WebGLRenderer } from "three";
+import { Boxes, cubesOf, outlineOf, partsOf } from "./boxes.js";
+import { middleOf, sizeOf } from "./cells.js";
+import { blockMaterial } from "./materials.js";
+import { meshTerrain } from "./mesher.js";
+
+const GATE = "#fbbf24";
+const PATH = "#5fe3f5";
+const GHOST = "#8f86ff";
+const FINDING = "#ff2e88";
+
+/** Return beads along a line of points, growing towards its end. */
+function trailOf(points) {
+  if (points.length < 2) return [];
+  const curve = new CatmullRomCurve3(points.map((point) => new Vector3(...point).subScalar(0.5)));
+  const beads = Math.ceil(curve.getLength() * 2) || 1;
+  return curve
+    .getSpacedPoints(beads)
+    .flatMap((point, index) => cubesOf([point.toArray()], PATH, 0.08 + (0.14 * index) / beads));
+}
+
+export class Stage {
+  #scene = new Scene();
+  #solid = new Mesh(undefined, blockMaterial());
+  #clear = new Mesh(undefined, blockMaterial({ opacity: 0.68 }));
+  #ground = new GridHelper(64, 64, 0x8d96b3, 0x8d96b3);
+  // Drawn after the terrain and before the gate, and only where the terrain is nearer.
+  #hidden = new Boxes(1, { opacity: 0.3, depthFunc: GreaterDepth, polygonOffset: true, polygonOffsetUnits: -8 });
+  #gate = new Boxes(2, { polygonOffset: true, polygonOffsetUnits: -2 });
+  #outline = new Boxes(3);
+  #path = new Boxes(3);
+  #ghosts = new Boxes(5, { opacity: 0.4 });
+  #hiddenLines = new Boxes(6, { opacity: 0.4, depthTest: false });
+  #hiddenPath = new Boxes(6, { opacity: 0.35, depthTest: false });
+  #findings = new Boxes(7, { opacity: 0.45, depthTest: false });
+  #markers = new Boxes(8, { depthTest: false });
+  #hover = new Boxes(9, { opacity: 0.9, depthTest: false });
+
+  /** Throws if the browser has no WebGL 2. */
+  constructor(canvas) {
+    this.renderer = new WebGLRenderer({ canvas, alpha: true, antialias: true });
+    this.#clear.renderOrder = 4;
+    Object.assign(this.#ground.material, { transparent: true, opacity: 0.35 });
+    this.#scene.add(this.#solid, this.#clear, this.#ground, this.#hidden, this.#gate, this.#outline, this.#path);
+    this.#scene.add(this.#ghosts, this.#hiddenLines, this.#hiddenPath, this.#findings, this.#markers, this.#hover);
+    this.showTerrain(null);
+  }
+
+  /** Return how many blocks are drawn. */
+  showTerrain(terrain) {
+    const meshed = terrain && meshTerrain(terrain);
+    for (const [mesh, geometry] of [[this.#solid, meshed?.solid], [this.#clear, meshed?.clear]]) {
+      mesh.geometry.dispose();
+      mesh.visible = Boolean(geometry);
+      if (!geometry) continue;
+      mesh.geometry = geometry;
+      mesh.position.fromArray(terrain.origin);
+    }
+    return meshed?.blockCount ?? 0;
+  }
+
+  /** Lay a grid under a box, to give the eye a floor where no world is known. */
+  showGround(box) {
+    this.#ground.visible = Boolean(box) && Math.max(...sizeOf(box)) < 64;
+    if (box) this.#ground.position.fromArray(middleOf(box).map(Math.floor).with(1, box.min[1]));
+  }
+
+  showGate(replay, xray) {
+    const blocks = [...replay.blocks.values()];
+    const outline = outlineOf(replay.cells, GATE, 0.08);
+    this.#gate.show(partsOf(blocks));
+    this.#outline.show(outline);
+    this.#hidden.show(xray ? partsOf(blocks, GATE) : []);
+    this.#hiddenLines.show(xray ? outline : []);
+  }
+
+  /** Outline the two poses at rest, and trace the way between them. */
+  showPath(replay, lines) {
+    const poses = replay.frames.length ? replay.restingPoses() : [];
+    const path = [...poses.flatMap((cells) => outlineOf(cells, PATH, 0.04)), ...lines.flatMap(trailOf)];
+    this.#path.show(path);
+    this.#hiddenPath.show(path);
+  }
+
+  showGhosts(cells) {
+    this.#ghosts.show(cubesOf(cells, GHOST, 0.88));
+  }
+
+  showMarkers(markers) {
+    this.#markers.show(markers.flatMap(({ position, color }) => outlineOf([position], color, 0.12)));
+  }
+
+  showFindings(cells) {
+    this.#findings.show([...cubesOf(cells, FINDING, 0.9), ...outlineOf(cells, FINDING, 0.1)]);
+  }
+
+  showHover(cell) {
+    this.#hover.show(outlineOf(cell ? [cell] : [], "#ffffff", 0.06));
+  }
+
+  draw(camera) {
+    this.renderer.render(this.#scene, camera);
+  }
+}
