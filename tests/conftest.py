@@ -6,9 +6,12 @@ from django.db import connection
 from rest_framework.test import APIClient
 
 from gates.models import District, Domain, World
+from gates.names import camel
 from gates.services import clock
+from gates.services.gates import create_gate
 from gates.services.keys import create_key
 from gates.services.roles import Role
+from gates.services.world_blocks import store_volume
 from gates.services.writes import Actor, Door
 from tests.builds import PLANKS, PORTCULLIS, SITE, fill, volume_of
 
@@ -85,8 +88,6 @@ def build(world, actor):
     """Return a function that stores `{cell: state}` in the world, with air in the rest of a box."""
 
     def build(blocks, box=SITE):
-        from gates.services.world_blocks import store_volume
-
         store_volume(world, volume_of(blocks, box), name="build", actor=actor)
 
     return build
@@ -97,8 +98,6 @@ def make_gate(district, actor):
     """Return a function that creates PORTCULLIS with some values changed."""
 
     def make_gate(**values):
-        from gates.services.gates import create_gate
-
         place = {"domain_id": district.domain_id, "district_id": district.pk}
         return create_gate(PORTCULLIS | place | values, actor=actor)
 
@@ -118,3 +117,10 @@ def running_clock(transactional_db):
     stop = clock.start()
     yield
     stop()
+
+
+@pytest.fixture
+def payload(district):
+    """PORTCULLIS as the API takes it."""
+    values = PORTCULLIS | {"domain_id": district.domain_id, "district_id": district.pk}
+    return {camel(name): value for name, value in values.items()}

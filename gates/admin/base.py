@@ -43,7 +43,14 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
         if isinstance(db_field, models.TextField):
             kwargs["widget"] = admin.widgets.AdminTextInputWidget
-        return super().formfield_for_dbfield(db_field, request, **kwargs)
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if isinstance(field, forms.CharField | forms.IntegerField):
+            # Passed on as typed, so that a fault is told in the service's words, as at every other door.
+            shown = {
+                name: getattr(field, name) for name in ("widget", "label", "help_text", "initial", "required")
+            }
+            return forms.Field(**shown)
+        return field
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         """The form has saved it."""

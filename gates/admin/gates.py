@@ -23,7 +23,8 @@ _STATUS = ["slug", "state", "health_current", "is_locked", "capture_status", "bl
 _SECTIONS = {
     None: "name domain district street world icon_material_ref is_active seen_revision",
     "Type": "gate_type face_direction geometry_definition_mode captured_open",
-    "Plane grid": "anchor_point reference_point1 reference_point2 geometry_width geometry_height geometry_depth",
+    "Plane grid": "anchor_point reference_point1 reference_point2 "
+    "geometry_width geometry_height geometry_depth",
     "Flood fill": "seed_blocks left_door_seed_block right_door_seed_block scan_max_blocks scan_max_radius "
     "scan_plane_constraint scan_gate_plane",
     "Materials": "scan_material_whitelist scan_material_blacklist fallback_material_ref tile_entity_policy",

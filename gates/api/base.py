@@ -7,10 +7,10 @@ from rest_framework import mixins, routers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from gates.api.json import snake
 from gates.errors import Invalid
 from gates.inputs import read_boolean
 from gates.models import Scope
+from gates.names import snake
 from gates.services.records import delete_record, save_record
 from gates.services.values import Values, optional, required
 

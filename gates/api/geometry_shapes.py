@@ -25,14 +25,16 @@ class AnimationSerializer(PaletteSerializer):
     animationId = serializers.CharField()
     worldId = serializers.IntegerField()
     world = serializers.CharField()
+    format = serializers.IntegerField()
     anchor = integers(3)
     durationTicks = serializers.IntegerField()
     tickRate = serializers.IntegerField()
     closed = serializers.ListField(child=integers(4), help_text="[x, y, z, state], relative to the anchor")
+    beneath = serializers.ListField(child=integers(4), help_text="What closed cells become, if not air")
     frames = FrameSerializer(many=True)
     bounds = BoxSerializer()
     push = vector()
-    barriers = serializers.ListField(child=integers(3))
+    barriers = serializers.ListField(child=integers(3), help_text="Liquid cells, relative to the anchor")
 
 
 class PoseSerializer(PaletteSerializer):

@@ -1,7 +1,6 @@
-"""Reading and writing JSON, and its camelCase names."""
+"""Reading and writing JSON."""
 
 import codecs
-import re
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
@@ -14,14 +13,6 @@ from rest_framework.request import Request
 from gates.errors import TooLarge
 
 MAX_BODY_BYTES = 64 * 2**20
-
-
-def camel(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])_([a-z])", lambda match: match[1].upper(), name)
-
-
-def snake(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])([A-Z])", r"_\1", name).lower()
 
 
 def dumps(data: object) -> bytes:

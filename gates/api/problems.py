@@ -9,8 +9,9 @@ from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpResponse
 from rest_framework import exceptions
 
-from gates.api.json import camel, dumps
+from gates.api.json import dumps
 from gates.errors import Refusal
+from gates.names import camel
 
 MEDIA_TYPE = "application/problem+json"
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from django.db import models
 from rest_framework import serializers
 
-from gates.api.json import camel
+from gates.names import camel
 
 M = TypeVar("M", bound=models.Model)
 
@@ -44,8 +44,18 @@ class BoxSerializer(serializers.Serializer[Any]):
     max = integers(3)
 
 
+class FixSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, Any]:
+        # A field has an attribute named `label` already.
+        return {
+            "label": serializers.CharField(),
+            "values": serializers.DictField(help_text="PUT these to the gate."),
+        }
+
+
 class FindingSerializer(serializers.Serializer[Any]):
     code = serializers.CharField()
     severity = serializers.ChoiceField(["error", "warning"])
     message = serializers.CharField()
     positions = serializers.ListField(child=integers(3))
+    fix = FixSerializer(allow_null=True)

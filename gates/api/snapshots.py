@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -11,15 +11,18 @@ from rest_framework.response import Response
 from gates.api.auth import actor_of
 from gates.api.base import flag, routes, values_of
 from gates.api.gate_shapes import FORCE, GateRoutes, GateSerializer
-from gates.api.json import snake
 from gates.api.shapes import FindingSerializer
 from gates.errors import Invalid
 from gates.inputs import read_integer, read_list
 from gates.models import GateStructure, Scope
+from gates.names import snake
 from gates.services.snapshots import clear_snapshot, recapture_gate, recapture_outcome, replace_snapshot
 from gates.services.values import optional
 
 MAX_BULK_IDS = 10_000
+AS_IT_STANDS = OpenApiParameter(
+    "asItStands", bool, description="The gate is at rest, though it looks moved: it was rebuilt."
+)
 
 
 class SnapshotSerializer(serializers.Serializer[Any]):
@@ -115,11 +118,16 @@ class SnapshotViewSet(GateRoutes):
         gate = replace_snapshot(pk, list(rows), actor=actor_of(request), force=flag(request, "force"))
         return Response(self.rows(gate))
 
-    @extend_schema(request=None, responses=RecapturedGateSerializer, parameters=[FORCE])
+    @extend_schema(request=None, responses=RecapturedGateSerializer, parameters=[FORCE, AS_IT_STANDS])
     @action(detail=True, methods=["post"])
     def recapture(self, request: Request, pk: int) -> Response:
         """Read the gate's blocks from the world again. 409 if it stands in another pose."""
-        difference = recapture_gate(pk, actor=actor_of(request), force=flag(request, "force"))
+        difference = recapture_gate(
+            pk,
+            actor=actor_of(request),
+            force=flag(request, "force"),
+            as_it_stands=flag(request, "asItStands"),
+        )
         counts = {name: len(getattr(difference, name)) for name in ("added", "removed", "changed")}
         findings = [finding.to_json() for finding in difference.capture.findings]
         return self.gate_response(self.get_object(), 200, findings=findings, **counts)

@@ -11,6 +11,7 @@ _PROPERTY = r"[a-z0-9_]+=[a-z0-9_.+-]+"
 _STATE = re.compile(
     rf"(?:([a-z0-9_.-]{{1,64}}):)?([a-z0-9_./-]{{1,190}})(?:\[({_PROPERTY}(?:,{_PROPERTY})*)?\])?"
 )
+_PADDING = re.compile(r"^ +| +$| +(?=[][,=])|(?<=[\[,=]) +")
 
 
 class StateError(ValueError):
@@ -29,7 +30,7 @@ AIR = Block("minecraft:air")
 
 def parse_state(text: str) -> tuple[str, dict[str, str]]:
     """Split a state into its namespaced id and its properties."""
-    match = _STATE.fullmatch(text.replace(" ", "")) if len(text) <= MAX_STATE_LENGTH else None
+    match = _STATE.fullmatch(_PADDING.sub("", text)) if len(text) <= MAX_STATE_LENGTH else None
     if match is None:
         raise StateError(
             f"{text[:80]!r} is not a block state. Write it like minecraft:oak_stairs[facing=north]."

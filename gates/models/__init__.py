@@ -1,4 +1,4 @@
-from gates.models import sources
+from gates.models import deleted, sources
 from gates.models.access import AccessGrant
 from gates.models.capture import GateBlockSnapshot, GateCapture
 from gates.models.events import Event, Feed
@@ -24,5 +24,6 @@ __all__ = [
     "State",
     "Street",
     "World",
+    "deleted",
     "sources",
 ]

@@ -11,9 +11,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from gates.geometry.design import MAX_SEEDS
 from gates.inputs import read_point, read_points, read_vector
-
-MAX_SEEDS = 256
 
 
 def choices_of(enum: type[StrEnum]) -> list[tuple[str, str]]:

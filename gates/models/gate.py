@@ -10,6 +10,7 @@ from simple_history.models import HistoricalRecords
 from simple_history.signals import pre_create_historical_record
 
 from gates.geometry.design import (
+    MAX_ANGLE_DEGREES,
     MAX_CELLS,
     MAX_DURATION_TICKS,
     MAX_SIDE,
@@ -142,7 +143,9 @@ class GateStructure(Named):
     travel_blocks = models.IntegerField(
         "travel in blocks", null=True, blank=True, validators=between(1, MAX_TRAVEL)
     )
-    rotation_max_angle_degrees = models.IntegerField("angle", default=90, validators=between(1, 180))
+    rotation_max_angle_degrees = models.IntegerField(
+        "angle", default=90, validators=between(1, MAX_ANGLE_DEGREES)
+    )
     hinge_axis = VectorField()
     mirror_rotation = models.BooleanField(default=True)
     animation_duration_ticks = models.IntegerField(

@@ -14,10 +14,8 @@ from gates.services.animations import encode
 from gates.services.materials import block_ref_ids
 from gates.services.runtime import announce, current_gate
 from gates.services.states import enter
-from gates.services.surveys import inspect_gate, survey
+from gates.services.surveys import inspect_gate
 from gates.services.writes import Actor, write
-
-__all__ = ["inspect_gate", "survey"]
 
 
 def refuse_errors(capture: Capture) -> None:

@@ -51,14 +51,16 @@ def create_gate(
     snapshot: BlockSet | None = None,
     previous: GateCapture | None = None,
     gate_id: int | None = None,
+    slug: str = "",
+    reason: str = "",
 ) -> GateStructure:
     """Create a gate, and capture its blocks if its world covers them.
 
     Given a closed pose in `snapshot`, or an earlier capture in `previous`, the blocks come from there.
-    `gate_id` brings a deleted gate back under its id.
+    `gate_id` brings a deleted gate back under its id. `reason` is what the history says.
     """
     gate = read_gate(values)
-    gate.pk, gate.slug = gate_id, _free_slug(gate.name)
+    gate.pk, gate.slug = gate_id, _free_slug(slug or gate.name)
     if last := GateStructure.history.filter(id=gate_id).first() if gate_id else None:
         gate.slug, gate.revision = _free_slug(last.slug), last.revision + 1
     gate.health_current = gate.health_max
@@ -75,7 +77,7 @@ def create_gate(
     gate.is_locked, gate.health_current = wanted.is_locked, 0 if broken else wanted.health_current
     resting = State.OPEN if gate.captured_open or wanted.is_opened else State.CLOSED
     enter(gate, State.BROKEN if broken else resting, timezone.now())
-    save_gate(gate, actor=actor, reason="Restored" if gate_id else "Created")
+    save_gate(gate, actor=actor, reason=reason or ("Restored" if gate_id else "Created"))
     return gate
 
 

@@ -47,8 +47,9 @@ class Outcome:
         return self.status in ("RECAPTURED", "UNCHANGED")
 
 
-def preview_recapture(gate: GateStructure) -> Difference:
-    capture = read_from_world(gate, gate.capture)
+def preview_recapture(gate: GateStructure, *, as_it_stands: bool = False) -> Difference:
+    """Compare the world with the snapshot. `as_it_stands` trusts that the world shows the gate at rest."""
+    capture = read_from_world(gate, None if as_it_stands else gate.capture)
     if capture.animation is None or capture.snapshot is None:
         return Difference(capture)
     old, new = gate.capture.snapshot.to_dict() if gate.capture else {}, capture.snapshot.to_dict()
@@ -61,10 +62,12 @@ def preview_recapture(gate: GateStructure) -> Difference:
 
 
 @write
-def recapture_gate(gate_id: int, *, actor: Actor, force: bool = False) -> Difference:
+def recapture_gate(
+    gate_id: int, *, actor: Actor, force: bool = False, as_it_stands: bool = False
+) -> Difference:
     """Read the gate's blocks from the world again. Where they are unknown, the snapshot stays."""
     gate = current_gate(gate_id)
-    difference = preview_recapture(gate)
+    difference = preview_recapture(gate, as_it_stands=as_it_stands)
     save_if_captured_anew(gate, difference.capture, actor=actor, reason="Recaptured", force=force)
     return difference
 

@@ -1,10 +1,12 @@
 """Running the engine on a gate in its world. Nothing here is saved."""
 
 import dataclasses
+from functools import cache
 
 from gates import geometry
 from gates.blocks.volume import UNKNOWN, Box
-from gates.geometry import BlockSet, Capture, Finding, PlacedGate, Site
+from gates.errors import Invalid
+from gates.geometry import BlockSet, Capture, DesignError, Finding, PlacedGate, Site
 from gates.models import CaptureStatus, GateCapture, GateStructure
 from gates.services.gate_values import DESIGN_FIELDS, design_of
 from gates.services.world_blocks import world_view
@@ -21,29 +23,42 @@ def changed_design_fields(gate: GateStructure, existing: GateStructure) -> set[s
     }
 
 
-def _placed(name: str, capture: GateCapture | None) -> PlacedGate | None:
-    return capture and PlacedGate(name, capture.animation, capture.scenery, capture.captured_open)
+def _placed(name: str, capture: GateCapture) -> PlacedGate:
+    return PlacedGate(name, capture.animation, capture.scenery, capture.captured_open)
 
 
 def _site(gate: GateStructure) -> Site:
+    @cache
+    def placed(name: str, capture_id: int) -> PlacedGate:
+        return _placed(name, GateCapture.objects.get(pk=capture_id))
+
     def neighbours(box: Box) -> list[PlacedGate]:
         touching = {f"capture__min_{axis}__lte": high for axis, high in zip("xyz", box.max, strict=True)}
         touching |= {f"capture__max_{axis}__gte": low for axis, low in zip("xyz", box.min, strict=True)}
         others = GateStructure.objects.filter(world_id=gate.world_id, **touching).exclude(pk=gate.pk)
-        placed = (_placed(other.name, other.capture) for other in others.select_related("capture"))
-        return [other for other in placed if other]
+        return [placed(*other) for other in others.values_list("name", "capture_id")]
 
     return Site(world_view(gate.world), gate.world.min_y, gate.world.max_y, neighbours)
 
 
+def _run(gate: GateStructure, site: Site, snapshot: BlockSet | None, previous: GateCapture | None) -> Capture:
+    design, own = design_of(gate), _placed(gate.name, previous) if previous else None
+    try:
+        if snapshot is None:
+            return geometry.capture(design, site, own)
+        return geometry.rebuild(design, snapshot, site, own)
+    except DesignError as error:  # Some faults of a design only show with its blocks.
+        raise Invalid(errors=error.errors) from error
+
+
 def read_from_world(gate: GateStructure, previous: GateCapture | None) -> Capture:
     """Select the gate's blocks afresh. `previous` is what it was captured as until now."""
-    return geometry.capture(design_of(gate), _site(gate), _placed(gate.name, previous))
+    return _run(gate, _site(gate), None, previous)
 
 
 def build_from(gate: GateStructure, snapshot: BlockSet, previous: GateCapture | None) -> Capture:
     """Work out the gate's motion from a closed pose that is given."""
-    return geometry.rebuild(design_of(gate), snapshot, _site(gate), _placed(gate.name, previous))
+    return _run(gate, _site(gate), snapshot, previous)
 
 
 def build_from_stored(gate: GateStructure, stored: GateCapture, previous: GateCapture | None) -> Capture:
@@ -53,7 +68,7 @@ def build_from_stored(gate: GateStructure, stored: GateCapture, previous: GateCa
         scenery = stored.scenery
         unknown = site.view.at(scenery.cells) == UNKNOWN
         site.view.put(scenery.cells[unknown], site.view.intern(scenery.palette)[scenery.indices[unknown]])
-    capture = geometry.rebuild(design_of(gate), stored.snapshot, site, _placed(gate.name, previous or stored))
+    capture = _run(gate, site, stored.snapshot, previous or stored)
     missing = set(_SELECTION_FINDINGS) - {finding.code for finding in capture.findings}
     kept = [Finding.from_json(finding) for finding in stored.findings if finding["code"] in missing]
     return dataclasses.replace(capture, findings=[*capture.findings, *kept])
@@ -77,4 +92,8 @@ def survey(gate: GateStructure, existing: GateStructure | None = None) -> Captur
 
 def inspect_gate(gate: GateStructure) -> Capture:
     """Check a stored gate against today's world and neighbours."""
-    return survey(gate, gate)
+    try:
+        return survey(gate, gate)
+    except Invalid as refusal:
+        # A PENDING design can turn out impossible once its blocks arrive. Its page must still open.
+        return Capture(findings=[Finding("INVALID_DESIGN", "error", refusal.message)])
