@@ -63,7 +63,7 @@ def look_of(state: str) -> Look:
     if known is None:
         return Look(state, "solid", (CUBE._replace(color=color),))
     if known.id == "minecraft:grass_block":
-        return Look(state, "solid", (CUBE._replace(color=color_of("minecraft:dirt")),), top="#5f8a3a")
+        return Look(state, "solid", (CUBE._replace(color=color_of("minecraft:dirt")),), top="#53773a")
 
     # Files of other versions may hold values that the catalogue does not know.
     written = {k: v for k, v in parse_state(state)[1].items() if v in known.properties.get(k, ())}

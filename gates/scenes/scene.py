@@ -63,7 +63,7 @@ def make_scene(
         "focus": focus.to_json() if focus else None,
         "facing": facing,
         "gate": {key: motion[key] for key in ("anchor", "durationTicks", "closed", "frames")}
-        | {"beneath": motion.get("beneath", [])}
+        | {"beneath": motion.get("beneath", []), "tickRate": motion.get("tickRate", 1)}
         | {"palette": [look_of(state).to_json() for state in motion["palette"]]},
         "paths": list(paths),
         "startOpen": start_open,

@@ -1,4 +1,4 @@
-// The 3D preview. Pages drive it with markup alone; docs/preview.md lists how.
+// The 3D preview. Pages drive it with markup alone; see docs/preview.md.
 import { GateViewer } from "./viewer/element.js";
 import "./viewer/viewer.css";
 

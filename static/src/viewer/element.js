@@ -1,16 +1,14 @@
-import { Ray, Vector3 } from "three";
 import { boxAround, keyOf, overlap, same, sizeOf } from "./cells.js";
+import { placeLabels, showLabels } from "./labels.js";
 import { aimsAt, firstBlock } from "./picking.js";
 import { Player } from "./player.js";
 import { Replay } from "./replay.js";
 import { Rig } from "./rig.js";
 import { Stage } from "./stage.js";
 import { Surroundings } from "./surroundings.js";
+import { bestPose, isOverview } from "./viewpoint.js";
 
 const CLICK_SLOP_PIXELS = 5;
-// Turns from the gate's front and elevations, in degrees, the most flattering first.
-const VIEWPOINTS = [[28, 20], [-28, 20], [12, 14], [28, 38], [-28, 38], [0, 55]];
-const OVERVIEW_SIDE = 40;
 
 /** `<gate-viewer>`: shows the page's `[data-viewer-scene]`, and draws only when something has changed. */
 export class GateViewer extends HTMLElement {
@@ -127,11 +125,11 @@ export class GateViewer extends HTMLElement {
     this.#listMarkersAndPlaces();
     this.#redraw("gate", "carving");
 
-    const focus = scene.focus ?? scene.places[0]?.box;
+    const focus = this.#focus;
     // An admin who has gone to look elsewhere stays there until the gate itself moves.
     const moved = !before || before.worldUrl !== scene.worldUrl || !same(before.focus, scene.focus);
     if (!this.#aimed && focus) this.#restoreCamera(focus);
-    await this.#load(moved ? focus : (this.#world.focus ?? focus));
+    await this.#load(moved || this.#world.loading ? focus : (this.#world.focus ?? focus));
     if (scene !== this.#scene || !focus) return;
     if (!this.#aimed || (moved && !this.#rig.sees(focus))) this.#resetCamera();
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -168,27 +166,19 @@ export class GateViewer extends HTMLElement {
   /** Leave out the sky and the unknown parts of a large box. */
   #trimmed(box) {
     const { terrain } = this.#world;
-    return (terrain && Math.max(...sizeOf(box)) > OVERVIEW_SIDE && overlap(box, terrain.box)) || box;
+    return (terrain && isOverview(box) && overlap(box, terrain.box)) || box;
   }
 
-  /** Frame the focus from the first viewpoint that sees most of the gate. */
   #resetCamera() {
-    const focus = this.#scene?.focus ?? this.#scene?.places[0]?.box;
+    const focus = this.#focus;
     if (!focus) return;
     this.#carve();
-    const { cells } = this.#replay;
-    const samples = cells.filter((_, index) => index % Math.ceil(cells.length / 12) === 0);
-    const front = Rig.bearingOf(this.#scene.facing);
-    const box = this.#trimmed(focus);
-    const lift = Math.max(...sizeOf(box)) > OVERVIEW_SIDE ? 12 : 0;
-    const poses = VIEWPOINTS.map(([turn, elevation]) => this.#rig.framing(box, front + turn, elevation + lift));
-    const seen = poses.map((pose) => {
-      const eye = new Vector3(...pose);
-      const rays = samples.map((cell) => new Ray(eye, new Vector3(...cell).addScalar(0.5).sub(eye).normalize()));
-      return rays.filter((ray) => this.#replay.blocks.has(keyOf(this.#firstBlock(ray)?.cell ?? []))).length;
-    });
-    this.#rig.pose = poses[seen.findIndex((count) => count >= 0.75 * Math.max(...seen))];
+    this.#rig.pose = bestPose(this.#rig, this.#trimmed(focus), this.#scene.facing, this.#replay, this.#world.terrain);
     this.#aimed = true;
+  }
+
+  get #focus() {
+    return this.#scene.focus ?? this.#scene.places[0]?.box;
   }
 
   get #cameraKey() {
@@ -197,7 +187,7 @@ export class GateViewer extends HTMLElement {
 
   #restoreCamera(focus) {
     const saved = this.#cameraKey && JSON.parse(sessionStorage.getItem(this.#cameraKey));
-    this.#rig.pose = saved || this.#rig.framing(focus, Rig.bearingOf(this.#scene.facing) + VIEWPOINTS[0][0], VIEWPOINTS[0][1]);
+    this.#rig.pose = saved || bestPose(this.#rig, focus, this.#scene.facing, this.#replay, null);
     this.#aimed = Boolean(saved);
   }
 
@@ -214,7 +204,7 @@ export class GateViewer extends HTMLElement {
     zoomIn.onclick = () => this.#rig.zoom(0.75);
     zoomOut.onclick = () => this.#rig.zoom(1 / 0.75);
     reset.onclick = async () => {
-      if (this.#scene && (await this.#load(this.#scene.focus ?? this.#scene.places[0]?.box))) this.#resetCamera();
+      if (this.#scene && (await this.#load(this.#focus))) this.#resetCamera();
     };
     xray.onclick = () => {
       xray.ariaPressed = xray.ariaPressed !== "true";
@@ -291,12 +281,7 @@ export class GateViewer extends HTMLElement {
 
   #listMarkersAndPlaces() {
     const { markers, places } = this.#scene;
-    const labels = markers.map(({ label, color }) => {
-      const element = Object.assign(document.createElement("span"), { textContent: label });
-      element.style.background = color;
-      return element;
-    });
-    this.#parts.labels.replaceChildren(...labels);
+    showLabels(this.#parts.labels, markers);
     this.#parts.places.replaceChildren(new Option("Go to an import…", ""), ...places.map(({ label }, i) => new Option(label, i)));
     this.#parts.places.hidden = !places.length;
   }
@@ -340,12 +325,7 @@ export class GateViewer extends HTMLElement {
     this.#stale = {};
     this.#stage.draw(this.#rig.camera);
 
-    this.#scene.markers.forEach(({ position: [x, y, z] }, index) => {
-      const label = this.#parts.labels.children[index];
-      const spot = this.#rig.project([x + 0.5, y + 1, z + 0.5]);
-      label.hidden = !spot;
-      if (spot) Object.assign(label.style, { left: `${spot[0] * 100}%`, top: `${spot[1] * 100}%` });
-    });
+    placeLabels(this.#parts.labels, this.#scene.markers, this.#rig);
     this.#parts.compass.style.rotate = `${180 - this.#rig.bearing}deg`;
     if (this.#cameraKey && this.#aimed) sessionStorage.setItem(this.#cameraKey, JSON.stringify(this.#rig.pose));
     this.dataset.camera = this.#rig.pose.map((value) => value.toFixed(2)).join(" ");

@@ -31,7 +31,9 @@ export class Player {
     const before = replay.frame;
     this.tick = Math.max(0, Math.min(replay.durationTicks, Math.round(tick)));
     replay.seek(replay.frameAt(this.tick));
-    const frame = `Frame ${replay.frame} of ${replay.frames.length}`;
+    // Counted by the clock, since the server leaves out the frames in which nothing changes.
+    const total = Math.ceil(replay.durationTicks / replay.tickRate);
+    const frame = `Frame ${this.tick === replay.durationTicks ? total : Math.floor(this.tick / replay.tickRate)} of ${total}`;
     const time = `${seconds(this.tick)} of ${seconds(replay.durationTicks)} s`;
     parts.scrubber.value = this.tick;
     parts.scrubber.ariaValueText = `${frame}, ${time}`;

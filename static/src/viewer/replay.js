@@ -9,8 +9,8 @@ export class Replay {
   /** How many frames have been applied. */
   frame = 0;
 
-  constructor({ anchor, palette, closed, beneath, frames, durationTicks }) {
-    Object.assign(this, { anchor, palette, frames, durationTicks });
+  constructor({ anchor, palette, closed, beneath, frames, durationTicks, tickRate }) {
+    Object.assign(this, { anchor, palette, frames, durationTicks, tickRate });
     for (const row of beneath) this.#remember(row, palette[row[3]]);
     for (const row of closed) this.#remember(row, null);
     for (const { changes } of frames) for (const row of changes) this.#remember(row, palette[row[3]]);

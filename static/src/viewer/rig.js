@@ -41,7 +41,7 @@ export class Rig {
   framing(box, bearing, elevation) {
     const radius = Math.hypot(...sizeOf(box)) / 2;
     // A gate is given room for its surroundings; a whole build may fill the picture.
-    const reach = Math.max(MIN_RADIUS, Math.min(radius * 1.7, 6 + radius * 0.8));
+    const reach = Math.max(MIN_RADIUS, Math.min(radius * 1.7, 6 + radius * 0.6));
     const distance = reach / Math.tan(MathUtils.degToRad(this.camera.fov / 2)) / Math.min(1, this.camera.aspect);
     const angles = [90 - elevation, 180 - bearing].map(MathUtils.degToRad);
     const middle = middleOf(box);

@@ -27,12 +27,12 @@ export class Stage {
   #ground = new GridHelper(64, 64, 0x8d96b3, 0x8d96b3);
   // Drawn after the terrain and before the gate, and only where the terrain is nearer.
   #hidden = new Boxes(1, { opacity: 0.3, depthFunc: GreaterDepth, polygonOffset: true, polygonOffsetUnits: -8 });
+  #hiddenLines = new Boxes(1, { opacity: 0.6, depthFunc: GreaterDepth });
+  #hiddenPath = new Boxes(1, { opacity: 0.45, depthFunc: GreaterDepth });
   #gate = new Boxes(2, { polygonOffset: true, polygonOffsetUnits: -2 });
   #outline = new Boxes(3);
   #path = new Boxes(3);
   #ghosts = new Boxes(5, { opacity: 0.4 });
-  #hiddenLines = new Boxes(6, { opacity: 0.4, depthTest: false });
-  #hiddenPath = new Boxes(6, { opacity: 0.35, depthTest: false });
   #findings = new Boxes(7, { opacity: 0.45, depthTest: false });
   #markers = new Boxes(8, { depthTest: false });
   #hover = new Boxes(9, { opacity: 0.9, depthTest: false });
@@ -88,7 +88,7 @@ export class Stage {
   }
 
   showMarkers(markers) {
-    this.#markers.show(markers.flatMap(({ position, color }) => outlineOf([position], color, 0.12)));
+    this.#markers.show(markers.flatMap(({ position, color }) => outlineOf([position], color, 0.09)));
   }
 
   showFindings(cells) {
