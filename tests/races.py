@@ -7,7 +7,7 @@ from django.db import connection
 
 
 def at_once(count, action):
-    """Call `action(n)` from `count` threads together. Returns each result, or the exception that it raised."""
+    """Call `action(n)` from `count` threads together. Returns each result or exception."""
     barrier = Barrier(count)
 
     def run(number):

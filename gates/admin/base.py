@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.widgets import AdminTextInputWidget
 from django.db import models, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
@@ -28,6 +29,8 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
         save, actor = self.save, actor_of(request, Door.ADMIN)
 
         class ServiceForm(base):  # type: ignore[misc]
+            instance: models.Model
+
             def _post_clean(self) -> None:
                 # The service is the validation. The admin's transaction is open, and the page has no
                 # inlines, so nothing can refuse the form after this.
@@ -42,7 +45,7 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
         if isinstance(db_field, models.TextField):
-            kwargs["widget"] = admin.widgets.AdminTextInputWidget
+            kwargs["widget"] = AdminTextInputWidget
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
         if isinstance(field, forms.CharField | forms.IntegerField):
             # Passed on as typed, so that a fault is told in the service's words, as at every other door.

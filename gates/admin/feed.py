@@ -31,7 +31,8 @@ class FeedAdmin(ReadOnlyAdmin):
 
 @admin.register(ApiKey)
 class KeyAdmin(ReadOnlyAdmin):
-    list_display = fields = ["name", "prefix", "scope", "revoked", "created", "last_used_at"]
+    exclude = ["hashed_key"]
+    list_display = ["name", "prefix", "scope", "revoked", "created", "last_used_at"]
     list_display_links = None  # A key's id holds its hash, which has no place in a URL.
     list_filter = ["scope", "revoked"]
     search_fields = ["name", "prefix"]

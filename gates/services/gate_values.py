@@ -89,7 +89,7 @@ def read_gate(
     if existing and gate.domain_id != existing.domain_id:
         errors["domain_id"] = ["A gate never changes its domain. Clone it into the other one."]
         gate.domain = existing.domain
-    if gate.world_id is None and gate.domain_id is not None:  # type: ignore[comparison-overlap]
+    if gate.world_id is None and gate.domain_id is not None:
         gate.world = gate.domain.world
     _follow_type(gate, existing, values)
     if existing and gate.hinge_axis == existing.hinge_axis:
