@@ -58,8 +58,8 @@ def upload_box(world: World, box: Box, values: Values, *, actor: Actor) -> World
     """Store a box from its `palette`, `blocks` and `block_entities`. Cells that are not listed are air."""
     with refusing("min"):
         check_inside_space(box)
-    palette = _palette(values.get("palette"), values.get("block_entities") or {})
-    rows = _rows(values.get("blocks"))
+    palette = read_palette(values.get("palette"), values.get("block_entities") or {})
+    rows = read_rows(values.get("blocks"))
     if (outside := ((rows[:, :3] < box.min) | (rows[:, :3] > box.max)).any(axis=1)).any():
         message = f"{rows[outside][0].tolist()} lies outside the box. Give world coordinates from min to max."
         raise Invalid(errors={"blocks": message})
@@ -74,7 +74,7 @@ def upload_box(world: World, box: Box, values: Values, *, actor: Actor) -> World
     )
 
 
-def _palette(states: object, entities: object) -> list[Block]:
+def read_palette(states: object, entities: object) -> list[Block]:
     if not isinstance(states, list) or not all(isinstance(state, str) for state in states):
         raise Invalid(errors={"palette": 'Give a list of block states, such as ["minecraft:stone"].'})
     with refusing("palette"):
@@ -95,7 +95,7 @@ def _palette(states: object, entities: object) -> list[Block]:
     return [Block(state, "" if is_air(state) else entities.get(index, "")) for index, state in normal.items()]
 
 
-def _rows(blocks: object) -> NDArray[np.int64]:
+def read_rows(blocks: object) -> NDArray[np.int64]:
     # There may be millions, so each check is one pass at C speed.
     if (
         isinstance(blocks, list)

@@ -1,5 +1,167 @@
-"""Pages."""
+"""Worlds, their imports and their linked folders."""
 
-from django.urls import URLPattern
+from django.contrib import messages
+from django.db.models import Count, Exists, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRedirect, retarget, trigger_client_event
 
-urlpatterns: list[URLPattern] = []
+from gates.errors import Refusal
+from gates.models import World
+from gates.models.sources import ImportStatus, WorldImport, WorldLink
+from gates.services.file_imports import start_import
+from gates.services.imports import move_import, remove_import
+from gates.services.links import link_folder, unlink_folder
+from gates.services.places import save_world
+from gates.services.records import delete_record
+from gates.views.common import HtmxRequest, actor_of, for_builders, for_superusers, for_viewers, show_refusal
+from gates.views.world_forms import WORLD_FIELDS, LinkForm, UploadForm, WorldForm
+from gates.views.world_page import move_form, render_world
+
+
+@require_safe
+@for_viewers
+def world_list(request: HttpRequest) -> HttpResponse:
+    # A subquery, since joining both imports and gates would multiply them.
+    ready = WorldImport.objects.filter(world=OuterRef("pk"), status=ImportStatus.READY).order_by()
+    worlds = World.objects.order_by("name", "server").annotate(
+        gate_count=Count("gates"),
+        import_count=Subquery(ready.values("world").annotate(count=Count("pk")).values("count")),
+        is_linked=Exists(WorldLink.objects.filter(world=OuterRef("pk"))),
+    )
+    return render(request, "worlds/list.html", {"worlds": worlds})
+
+
+@require_safe
+@for_viewers
+def world_detail(request: HttpRequest, world_id: int) -> HttpResponse:
+    return render_world(request, get_object_or_404(World, pk=world_id))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_builders
+def world_edit(request: HttpRequest, world_id: int | None = None) -> HttpResponse:
+    world = World() if world_id is None else get_object_or_404(World, pk=world_id)
+    title = f"Edit {world}" if world_id else "Add a world"
+    initial = {name: getattr(world, name) for name in WORLD_FIELDS}
+    form = WorldForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        try:
+            return redirect("world-detail", save_world(world, form.cleaned_data).pk)
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+    context = {"form": form, "title": title, "world_id": world_id}
+    return render(request, "worlds/form.html", context, status=400 if form.errors else 200)
+
+
+@require_POST
+@for_builders
+def world_delete(request: HttpRequest, world_id: int) -> HttpResponse:
+    world = get_object_or_404(World, pk=world_id)
+    try:
+        delete_record(world)
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+        return redirect("world-detail", world_id)
+    messages.success(request, f"Deleted {world}.")
+    return redirect("world-list")
+
+
+@require_POST
+@for_builders
+def import_upload(request: HtmxRequest, world_id: int) -> HttpResponse:
+    world, form = get_object_or_404(World, pk=world_id), UploadForm(request.POST, request.FILES)
+    if form.is_valid():
+        upload, origin = form.cleaned_data["file"], form.cleaned_data["origin"]
+        try:
+            start_import(
+                world, upload.file, name=upload.name, origin=origin, actor=actor_of(request), ask_later=True
+            )
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            url = reverse("world-detail", args=[world_id])
+            return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+    return render_world(request, world, upload_form=form)
+
+
+@require_safe
+@for_viewers
+def import_progress(request: HttpRequest, world_id: int, import_id: int) -> HttpResponse:
+    """Answer a poll with the progress alone, so that the rest of the row keeps its focus, until it ends."""
+    source = WorldImport.objects.filter(world_id=world_id, pk=import_id).select_related("world").first()
+    if source is None:
+        return retarget(HttpResponse(), f"#import-{import_id}")
+    context = {"source": source, "world": source.world, "move_form": move_form(source)}
+    if source.status == ImportStatus.IMPORTING:
+        return render(request, "worlds/_progress.html", context)
+    row = retarget(render(request, "worlds/_import.html", context), f"#import-{import_id}")
+    return trigger_client_event(row, "blocks-changed") if source.status == ImportStatus.READY else row
+
+
+@require_POST
+@for_builders
+def import_move(request: HttpRequest, world_id: int, import_id: int) -> HttpResponse:
+    world = get_object_or_404(World, pk=world_id)
+    source = get_object_or_404(world.imports, pk=import_id)
+    form = move_form(source, request.POST)
+    if form.is_valid():
+        try:
+            move_import(source, form.cleaned_data["origin"], actor=actor_of(request))
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            messages.success(
+                request, "{} now starts at {} {} {}.".format(source, *form.cleaned_data["origin"])
+            )
+            return redirect(reverse("world-detail", args=[world_id], query={"look": import_id}))
+    return render_world(request, world, moving=(source, form))
+
+
+@require_POST
+@for_builders
+def import_remove(request: HttpRequest, world_id: int, import_id: int) -> HttpResponse:
+    source = get_object_or_404(WorldImport, world_id=world_id, pk=import_id)
+    remove_import(source)
+    messages.success(request, f"Removed {source}.")
+    return redirect("world-detail", world_id)
+
+
+@require_POST
+@for_superusers
+def folder_link(request: HttpRequest, world_id: int) -> HttpResponse:
+    world, form = get_object_or_404(World, pk=world_id), LinkForm(request.POST)
+    if form.is_valid():
+        try:
+            link_folder(world, form.cleaned_data["folder"], actor=actor_of(request))
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            messages.success(request, "The folder is linked.")
+            return redirect("world-detail", world_id)
+    return render_world(request, world, link_form=form)
+
+
+@require_POST
+@for_superusers
+def folder_unlink(request: HttpRequest, world_id: int) -> HttpResponse:
+    unlink_folder(get_object_or_404(World, pk=world_id))
+    messages.success(request, "The folder is no longer linked.")
+    return redirect("world-detail", world_id)
+
+
+urlpatterns = [
+    path("worlds/", world_list, name="world-list"),
+    path("worlds/new/", world_edit, name="world-new"),
+    path("worlds/<int:world_id>/", world_detail, name="world-detail"),
+    path("worlds/<int:world_id>/edit/", world_edit, name="world-edit"),
+    path("worlds/<int:world_id>/delete/", world_delete, name="world-delete"),
+    path("worlds/<int:world_id>/imports/", import_upload, name="import-upload"),
+    path("worlds/<int:world_id>/imports/<int:import_id>/", import_progress, name="import-progress"),
+    path("worlds/<int:world_id>/imports/<int:import_id>/move/", import_move, name="import-move"),
+    path("worlds/<int:world_id>/imports/<int:import_id>/remove/", import_remove, name="import-remove"),
+    path("worlds/<int:world_id>/link/", folder_link, name="folder-link"),
+    path("worlds/<int:world_id>/unlink/", folder_unlink, name="folder-unlink"),
+]

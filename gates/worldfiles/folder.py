@@ -3,12 +3,12 @@
 import os
 import re
 import stat
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
+from time import sleep
 from typing import IO, NamedTuple, Self
 
 from gates.blocks.volume import SECTION, Volume
@@ -73,7 +73,7 @@ class RegionFolder:
     def chunk(self, x: int, z: int) -> Chunk | None:
         """Return a chunk as last saved, or None if it is absent, unfinished or unreadable."""
         for attempt in range(_ATTEMPTS):
-            time.sleep(attempt * _PAUSE_SECONDS)
+            sleep(attempt * _PAUSE_SECONDS)
             try:
                 return self._read(x, z)
             except (OSError, anvil.OutdatedChunkError):

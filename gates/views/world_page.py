@@ -1,0 +1,91 @@
+"""What a world's page shows. Each of its forms comes back to it when it is refused."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from gates.blocks.volume import SECTION, Box, Point
+from gates.errors import Refusal
+from gates.inputs import read_point
+from gates.models import GateStructure, World
+from gates.models.sources import ImportStatus, WorldImport, WorldLink
+from gates.scenes.scene import make_scene
+from gates.services.links import LINKING_IS_OFF, region_folder
+from gates.services.world_blocks import import_places, world_version
+from gates.views.world_forms import LinkForm, MoveForm, UploadForm
+from gates.worldfiles.folder import RegionFolder
+from gates.worldfiles.limits import MAX_FILE_BYTES
+
+_SHOWN = 20
+_SPAWN = (0, 64, 0)
+
+
+def move_form(source: WorldImport, data: Any = None) -> MoveForm:
+    corner = "{} {} {}".format(*source.box.min) if source.status == ImportStatus.READY else ""
+    return MoveForm(data, initial={"origin": corner}, auto_id=f"move-{source.pk}-%s")
+
+
+def render_world(request: HttpRequest, world: World, **refused: Any) -> HttpResponse:
+    """`refused` holds a form with errors: `upload_form`, `link_form`, or `moving` as (import, form)."""
+    page = Paginator(world.imports.all(), _SHOWN).get_page(request.GET.get("page"))
+    moves: dict[WorldImport, Form] = {source: move_form(source) for source in page}
+    if "moving" in refused:
+        moves.update([refused["moving"]])
+    link = WorldLink.objects.filter(world=world).first()
+    folder, link_problem = None, ""
+    try:
+        folder = region_folder(world, link.folder) if link else None
+    except Refusal as refusal:
+        link_problem = refusal.message
+    gates = list(world.gates.order_by("name")[:_SHOWN])
+    context = {
+        "world": world,
+        "page": page,
+        "imports": moves.items(),
+        "gates": [(gate, _chunk_saved(folder, gate)) for gate in gates],
+        "gate_count": world.gates.count(),
+        "link": link,
+        "link_problem": link_problem,
+        "last_saved": _time(folder.last_saved()) if folder else None,
+        "worlds_root": settings.WORLDS_ROOT,
+        "linking_is_off": LINKING_IS_OFF,
+        "max_file_bytes": MAX_FILE_BYTES,
+        "upload_form": UploadForm(),
+        "link_form": LinkForm(),
+        **_look(request, world, gates, is_linked=folder is not None),
+        **refused,
+    }
+    return render(request, "worlds/detail.html", context, status=400 if refused else 200)
+
+
+def _look(request: HttpRequest, world: World, gates: list[GateStructure], is_linked: bool) -> dict[str, Any]:
+    """Show the import that `?look=` names, else the newest; in a linked world, a gate or the spawn."""
+    ready = world.imports.filter(status=ImportStatus.READY).order_by("-published_at")
+    asked = request.GET.get("look", "")[:15]
+    source = (ready.filter(pk=asked).first() if asked.isdecimal() else None) or ready.first()
+    if source is None and not is_linked:
+        return {}
+    focus = source.focus if source else Box.around([_anchor(gates[0]) if gates else _SPAWN]).grown(24)
+    scene = make_scene(
+        world_id=world.pk, world_version=world_version(world), focus=focus, places=import_places(world)
+    )
+    return {"scene": scene, "looking_at": source, "camera_key": f"world-{world.pk}-{focus.min}"}
+
+
+def _anchor(gate: GateStructure) -> Point:
+    return read_point(gate.anchor_point) or _SPAWN
+
+
+def _chunk_saved(folder: RegionFolder | None, gate: GateStructure) -> datetime | None:
+    x, _y, z = _anchor(gate)
+    chunk = folder.chunk(x // SECTION, z // SECTION) if folder else None
+    return _time(chunk.saved_at) if chunk else None
+
+
+def _time(seconds: float | None) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
