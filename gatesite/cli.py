@@ -5,7 +5,30 @@ import sys
 
 from django.core.management import execute_from_command_line
 
+from gatesite import __version__
+from gatesite.environment import SettingError
+
+USAGE = """\
+Gatesite turns Minecraft builds into moving gates.
+
+  gatesite serve [--host H] [--port P] [--demo]   Start the site
+  gatesite createtoken NAME --scope SCOPE         Print a new API key
+  gatesite backup [PATH]                          Write everything to one file
+  gatesite restore FILE [--replace]               Load a backup
+  gatesite changepassword NAME                    Set someone's password
+
+`gatesite COMMAND --help` explains one, and `gatesite help` lists Django's commands too."""
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gatesite.settings")
-    execute_from_command_line(sys.argv)
+    try:
+        match sys.argv[1:]:
+            case [] | ["--help" | "-h"]:
+                print(USAGE)
+            case ["--version" | "version"]:
+                print(__version__)
+            case _:
+                execute_from_command_line(sys.argv)
+    except SettingError as error:
+        sys.exit(str(error))

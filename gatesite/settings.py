@@ -1,38 +1,40 @@
 """Settings. Whatever an operator may change is an environment variable."""
 
-from pathlib import Path
+from datetime import timedelta
 
 import django_stubs_ext
 import environ
-from django.core.management.utils import get_random_secret_key
+from django.http.request import split_domain_port
 
-from gatesite import __version__
+from gatesite import __version__, environment
+from gatesite.environment import CHECKOUT, variable
 
 django_stubs_ext.monkeypatch()
 
-env = environ.Env()
-BASE_DIR = Path(__file__).resolve().parent.parent
+DATA_DIR = environment.data_folder()
+WORLDS_ROOT = environment.folder("GATESITE_WORLDS_ROOT")
+SECRET_KEY = environment.secret_key(DATA_DIR)
+DEBUG = environ.Env().bool("GATESITE_DEBUG", default=False)
 
-DATA_DIR = Path(env.str("GATESITE_DATA_DIR", default=str(BASE_DIR / "data"))).resolve()
-DATA_DIR.mkdir(parents=True, exist_ok=True)
-WORLDS_ROOT = Path(root).resolve() if (root := env.str("GATESITE_WORLDS_ROOT", default="")) else None
+NAMED_HOSTS = variable("GATESITE_ALLOWED_HOSTS").replace(",", " ").split()
+PUBLIC_URL = ""
+TRUSTED_PROXY = variable("GATESITE_TRUSTED_PROXY")
+if _url := environment.public_url():
+    PUBLIC_URL = _url.geturl()
+    NAMED_HOSTS.append(split_domain_port(_url.netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    TRUSTED_PROXY = TRUSTED_PROXY or "127.0.0.1"
+    if _url.scheme == "https":
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+        SECURE_SSL_HOST = _url.netloc
+        # A plugin or a health check on this machine needs no proxy, and Java turns a redirected PUT into a GET.
+        SECURE_REDIRECT_EXEMPT = [r"^api/"]
+        SECURE_HSTS_SECONDS = 30 * 24 * 3600
+        # These two ask to force HTTPS on every subdomain, which is not ours to decide: a map may live on one.
+        SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NAMED_HOSTS]
 
-_secret_file = DATA_DIR / "secret_key"
-if not _secret_file.exists():
-    _secret_file.write_text(get_random_secret_key())
-SECRET_KEY = _secret_file.read_text()
-DEBUG = env.bool("GATESITE_DEBUG", default=False)
-ALLOWED_HOSTS = env.list("GATESITE_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
-
-DATABASES = {"default": env.db("DATABASE_URL", default=f"sqlite:///{DATA_DIR / 'gatesite.sqlite3'}")}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL",
-    }
-else:
-    DATABASES["default"].setdefault("OPTIONS", {}).update(charset="utf8mb4")
+DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -47,6 +49,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_filters",
     "django_htmx",
     "drf_spectacular",
@@ -58,7 +61,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "gatesite.static_files.StaticFilesMiddleware",
     "csp.middleware.CSPMiddleware",
     "gates.api.middleware.ignore_trailing_slash",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -69,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "gatesite.urls"
@@ -78,10 +82,28 @@ LOGOUT_REDIRECT_URL = "/accounts/login/"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+AUTHENTICATION_BACKENDS = ["gatesite.throttle.ThrottleBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{rule}Validator"}
+    for rule in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+# Counted for a name and an address together, so that a stranger cannot lock the admin out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_VERBOSE = False
+
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [BASE_DIR / "templates"],
+        # A wheel carries templates and static files inside the `gatesite` app.
+        "DIRS": [CHECKOUT / "templates"] if CHECKOUT else [],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -95,8 +117,13 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [BASE_DIR / "static"]
+STATICFILES_DIRS = [CHECKOUT / "static"] if CHECKOUT else []
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "gatesite.static_files.VersionedStorage"},
+}
 WHITENOISE_USE_FINDERS = True
+# A list made at the start would hold wrong sizes once an upgrade or a rebuild replaces the files.
 WHITENOISE_AUTOREFRESH = True
 
 CONTENT_SECURITY_POLICY = {
@@ -139,6 +166,18 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "keyless": {
+            "class": "gatesite.logs.KeylessFormatter",
+            "format": "%(asctime)s %(levelname)s %(message)s",
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "keyless"}},
+    "loggers": {
+        # Its default handlers would write a second, unfiltered copy.
+        "django": {"handlers": [], "level": "WARNING"},
+        # Warns whenever a request has to wait for a thread.
+        "waitress.queue": {"level": "ERROR"},
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
 }

@@ -1,0 +1,3 @@
+from gatesite.cli import main
+
+main()

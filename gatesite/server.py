@@ -1,0 +1,89 @@
+"""The HTTP server: waitress, with a stop that lets running requests finish."""
+
+import errno
+import os
+import signal
+import socket
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from waitress import wasyncore
+from waitress.server import create_server
+
+from gates.worldfiles.limits import MAX_FILE_BYTES, MIB
+
+THREADS = 16
+# Above the limit of an upload, so that a file a little too large gets the page that says what to do.
+MAX_BODY_BYTES = MAX_FILE_BYTES + 64 * MIB
+MAX_CONNECTIONS = 400  # `select` on Windows takes 512 sockets.
+DRAIN_SECONDS = 30
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    except (OSError, ValueError, TypeError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            cause = f"Port {port} is already in use, perhaps by Gatesite itself. Stop that program, or"
+        elif code == errno.EACCES:
+            cause = f"This user may not open port {port}. Stay above 1023, and"
+        else:
+            raise CommandError(
+                f"Cannot listen on {host}: it is not an address of this machine. "
+                "Leave --host out for this machine alone, or give --host 0.0.0.0 for your network."
+            ) from error
+        raise CommandError(f"{cause} choose another port with --port.") from error
+
+
+class Server:
+    def __init__(self, application: Callable[..., Any], listener: socket.socket) -> None:
+        proxy: dict[str, Any] = {
+            "trusted_proxy": settings.TRUSTED_PROXY,
+            "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+        }
+        self._sockets: dict[int, Any] = {}
+        self._stopping = False
+        self._waitress: Any = create_server(
+            application,
+            map=self._sockets,
+            sockets=[listener],
+            ident="Gatesite",
+            threads=THREADS,
+            connection_limit=MAX_CONNECTIONS,
+            max_request_body_size=MAX_BODY_BYTES,
+            recv_bytes=256 * 1024,
+            **(proxy if settings.TRUSTED_PROXY else {}),
+        )
+        for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), self._on_signal)
+
+    def _on_signal(self, number: int, frame: object) -> None:
+        self._stopping = True
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl+C does not wait.
+
+    def run(self) -> None:
+        """Serve until a signal comes, then finish the requests that have begun."""
+        while not self._stopping:
+            self._poll()
+        # Only the listening socket: the server's own `close` also closes the pipe that its threads wake us by.
+        wasyncore.dispatcher.close(self._waitress)
+        deadline = monotonic() + DRAIN_SECONDS
+        self._poll()
+        while self._close_idle_connections() and monotonic() < deadline:
+            self._poll()
+
+    def _poll(self) -> None:
+        wasyncore.loop(timeout=0.2, use_poll=os.name == "posix", map=self._sockets, count=1)
+
+    def _close_idle_connections(self) -> bool:
+        """Return whether any connection is still receiving, working or answering."""
+        for channel in list(self._waitress.active_channels.values()):
+            if not (channel.request or channel.requests or channel.total_outbufs_len):
+                channel.handle_close()
+        return bool(self._waitress.active_channels)

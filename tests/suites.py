@@ -1,0 +1,28 @@
+"""A pytest plugin that sorts tests into the suites of scripts/check.py by the fixtures that they use."""
+
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "empty_database"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--suite",
+        choices=["all", "database", "wheel"],
+        default="all",
+        help="all: everything but the wheel. database: what is worth repeating on another database.",
+    )
+
+
+def _suites_of(test):
+    fixtures, marks = set(test.fixturenames), {mark.name for mark in test.iter_markers()}
+    if "wheel" in marks:
+        return {"wheel"}
+    uses_database = fixtures & DATABASE_FIXTURES or "django_db" in marks
+    if "server_db" in marks or (uses_database and "browser" not in fixtures):
+        return {"all", "database"}
+    return {"all"}
+
+
+def pytest_collection_modifyitems(config, items):
+    suite = config.getoption("suite")
+    config.hook.pytest_deselected(items=[test for test in items if suite not in _suites_of(test)])
+    items[:] = [test for test in items if suite in _suites_of(test)]
