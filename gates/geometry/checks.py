@@ -9,10 +9,10 @@ from gates.blocks.catalogue import label_of
 from gates.blocks.volume import UNKNOWN, WORLD_BORDER, Points, as_point
 from gates.geometry.basis import lattice_of
 from gates.geometry.cells import BlockSet, Mask, among, box_of, distinct, points_of
-from gates.geometry.design import Design, Motion
+from gates.geometry.design import Design, GateType, Mode, Motion
 from gates.geometry.findings import Finding, Fix, counted, finding
 from gates.geometry.lattice import nearest_facing
-from gates.geometry.motion import Mover
+from gates.geometry.motion import Mover, mover_of
 from gates.geometry.survey import Survey
 from gates.geometry.sweep import Sweep
 from gates.geometry.traits import (
@@ -28,6 +28,7 @@ from gates.geometry.traits import (
     kind_of,
     supports_of,
 )
+from gates.geometry.validation import check_extent
 
 Findings = Iterator[Finding]
 NAMED_MATERIALS = 3
@@ -51,6 +52,27 @@ def check_facing(design: Design) -> Findings:
             points_of([lattice.origin]),
             Fix(f"Face {fitting}", {"face_direction": fitting}),
         )
+
+
+def check_selected(design: Design, survey: Survey, blocks: BlockSet, looked_at: Points) -> Findings:
+    """Report a selection, or a leaf of it, without blocks. `looked_at` is the grid or the seeds."""
+    is_grid = design.geometry_definition_mode == Mode.PLANE_GRID
+    if not len(blocks):
+        # The doorway of a gate that rests open is empty, but it is taken.
+        yield from check_overlap(survey, looked_at)
+        what = "air or liquid. Check the coordinates, and whether the gate is open right now."
+        if design.scan_material_whitelist or design.scan_material_blacklist:
+            what = "air, liquid or materials that the lists leave out. Check the coordinates and the lists."
+        yield finding("NO_BLOCKS", f"The {'grid holds' if is_grid else 'scan finds'} only {what}", looked_at)
+        return
+    check_extent(design, blocks.cells)
+    if design.gate_type == GateType.DOUBLE_DOORS and not is_grid:
+        mover = mover_of(design, blocks.cells)
+        leaves = mover.leaves(*mover.split(blocks.cells)[:2])
+        for leaf, side in enumerate(("left", "right")):
+            if leaf not in leaves:
+                message = f"The {side} leaf has no blocks. Put its seed on a block of its hinge column."
+                yield finding("NO_BLOCKS", message, looked_at[leaf : leaf + 1])
 
 
 def check_replaced(design: Design, replaced: BlockSet) -> Findings:
@@ -146,8 +168,8 @@ class PathCheck:
         if len(self.liquids):
             yield finding(
                 "LIQUID_NEARBY",
-                f"{described(self.liquids)} beside the closed gate may flow in when it opens. Wall the liquid "
-                "off unless you want that.",
+                f"{described(self.liquids)} beside the closed gate may flow in when it opens. "
+                "Wall the liquid off unless you want that.",
                 self.liquids.cells,
             )
 
@@ -191,8 +213,8 @@ class PathCheck:
         if len(cells := self.sweep.cells[self.scenery.indices == UNKNOWN]):
             yield finding(
                 "UNKNOWN_PATH",
-                f"No world data covers {counted(len(cells), 'cell')} of the gate's path, so they count as air. "
-                "Import or upload that area and recapture to have it checked.",
+                f"No world data covers {counted(len(cells), 'cell')} of the gate's path, so they count "
+                "as air. Import or upload that area and recapture to have it checked.",
                 cells,
             )
 

@@ -8,47 +8,57 @@ from gates.geometry.animation import Animation, Rows
 from gates.geometry.cells import BlockSet, Ints, box_of, used_in
 from gates.geometry.lattice import unit
 from gates.geometry.motion import Mover
-from gates.geometry.sweep import Sweep
-from gates.geometry.traits import holds_water, is_solid, with_water
+from gates.geometry.sweep import Strands, Sweep
+from gates.geometry.traits import gives_way, holds_water, with_water
 
 PUSH_SPEED = 0.5
+SOLID = -1
 
 
 def compile_animation(mover: Mover, sweep: Sweep, scenery: BlockSet, barriers: Points) -> Animation:
     """Return the animation. `scenery` has the sweep's cells, with UNKNOWN for those that count as air."""
-    free = ~scenery.where(is_solid)
-    ground = np.where(free, scenery.indices, UNKNOWN)
     # Sorted, so that the document does not depend on the order in which the world was read.
+    yielding = {
+        index: block for index in used_in(scenery.indices) if gives_way(block := scenery.palette[index])
+    }
     variants = [with_water(block, wet) for wet in (False, True) for block in sweep.palette]
-    seen = used_in(ground)
-    palette = [AIR, *sorted({*variants, *(scenery.palette[index] for index in seen)} - {AIR})]
+    palette = [AIR, *sorted({*variants, *yielding.values()} - {AIR})]
     numbers = {block: number for number, block in enumerate(palette)}
-    ground_table = np.zeros(len(scenery.palette) + 1, dtype=np.int32)
-    ground_table[seen] = [numbers[scenery.palette[index]] for index in seen]
-    ground = ground_table[ground]
+
+    # What each cell holds without the gate, and which half of `variants` the gate's blocks come from there.
+    ground_table = np.full(len(scenery.palette) + 1, SOLID, dtype=np.int32)
+    ground_table[[*yielding, UNKNOWN]] = [*(numbers[block] for block in yielding.values()), 0]
+    ground = ground_table.take(scenery.indices)
+    free = ground != SOLID
+    wet_offsets = np.array([holds_water(block) * len(sweep.palette) for block in palette], dtype=np.int32)
     variant_table = np.array([numbers[block] for block in variants], dtype=np.int32)
-    variant_offset = scenery.where(holds_water) * len(sweep.palette)
 
-    def held(rows: Ints, values: Indices) -> Indices:
-        return np.where(values > 0, variant_table.take(variant_offset.take(rows) + values), ground.take(rows))
+    def held(under: Indices, *columns: Indices | Strands) -> list[Indices]:
+        offsets = wet_offsets.take(under)
+        # Value 0 is air, entry 0 in both halves, so the sum is the gate's block or else the scenery.
+        return [variant_table.take(offsets + values) + under * (values == 0) for values in columns]
 
-    before, after = held(sweep.row, sweep.before), held(sweep.row, sweep.after)
-    rows, ticks = sweep.row, sweep.tick
-    if not (real := free.take(rows) & (before != after)).all():
+    rows, ticks, under = sweep.row, sweep.tick, ground.take(sweep.row)
+    before, after = held(under, sweep.before, sweep.after)
+    if not (real := (under != SOLID) & (before != after)).all():
         rows, ticks, before, after = rows[real], ticks[real], before[real], after[real]
     closed_rows = sweep.closed_rows[free[sweep.closed_rows]]
-    closed = held(closed_rows, sweep.closed[closed_rows])
+    (closed,) = held(ground[closed_rows], sweep.closed[closed_rows])
     beneath_rows = closed_rows[ground[closed_rows] > 0]
 
     used = np.zeros(len(palette), dtype=np.bool_)
-    used[np.concatenate([[0], before, after, closed, ground[beneath_rows]])] = True
+    used[[0, *(numbers[block] for block in yielding.values()), *used_in(closed), *used_in(after)]] = True
     renumbered = (np.cumsum(used) - 1).astype(np.int32)
     anchor = mover.lattice.origin
-    offsets = (sweep.cells - anchor).astype(np.int32)
+    offsets = np.empty((len(sweep.cells), 5), dtype=np.int32)
+    for axis, start in enumerate(anchor):
+        offsets[:, axis] = sweep.cells[:, axis] - start
 
-    def table(cell_rows: Ints, *values: Indices) -> Rows:
-        columns = [column.take(cell_rows) for column in offsets.T] + [renumbered.take(v) for v in values]
-        return np.stack(columns, axis=1)
+    def table(cell_rows: Ints, *columns: Indices) -> Rows:
+        filled = offsets.take(cell_rows, axis=0)
+        for number, values in enumerate(columns, start=3):
+            filled[:, number] = values if used.all() else renumbered.take(values)
+        return np.ascontiguousarray(filled[:, : 3 + len(columns)])
 
     x, _, z = unit(mover.lattice.normal)
     design = mover.design

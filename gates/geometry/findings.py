@@ -23,7 +23,9 @@ class Fix:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        values = {name: tuple(v) if isinstance(v, list) else v for name, v in data["values"].items()}
+        values: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in data["values"].items()
+        }
         if "face_direction" in values:
             values["face_direction"] = Facing(values["face_direction"])
         return cls(data["label"], values)

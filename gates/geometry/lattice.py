@@ -125,4 +125,5 @@ class Lattice:
     def _shear(self, layer: Ints) -> Ints:
         """Return the steps that a layer is set back, so that depth runs square to the line."""
         run, rise = self.slope
-        return np.ceil(layer * (run * rise / (run * run + rise * rise)) - 0.5).astype(np.int64)
+        steps: Ints = np.ceil(layer * (run * rise / (run * run + rise * rise)) - 0.5).astype(np.int64)
+        return steps

@@ -23,10 +23,11 @@ BACKWARD = (OpenDirection.DOWN, OpenDirection.LEFT, OpenDirection.INWARD)
 RANK_BITS = 24
 EPSILON = 1e-9  # Makes a tie a tie, whatever the last bit of a sine.
 ARC_POINTS = 17
+MAX_PHASES = 32
 
 
 class Claims(NamedTuple):
-    """Row by row: in `frame`, the strand of `source` stands at the spot (a, b). The lowest rank wins a cell."""
+    """Row by row: in `frame`, the strand of `source` stands at the spot (a, b). The lowest rank wins."""
 
     frame: Ints
     source: Ints
@@ -134,7 +135,7 @@ class Slide(Mover):
         return Claims(frame, source, a[source] + along[frame], b[source] + aside[frame], np.zeros_like(frame))
 
     def _lead(self, cells: Points) -> Floats:
-        return self.split(cells)[0] * float(self.sense)
+        return (self.split(cells)[0] * self.sense).astype(np.float64)
 
     def path(self, cell: Ints, leaf: int) -> Floats:
         a, b, place = self.split(cell[None])
@@ -152,8 +153,6 @@ class Turn(Mover):
     pivots: Ints  # The spot of each leaf's hinge.
     senses: Ints  # Which way round each leaf turns.
     spacing = 1.0  # Of b, in blocks.
-    heading = 0.0  # Of the leaf's length, from +a.
-    length = 1.0  # Of a block's rectangle; it is always one block thick.
 
     def __init__(self, design: Design, reverse: bool) -> None:
         super().__init__(design, reverse)
@@ -166,18 +165,22 @@ class Turn(Mover):
     def claims(self, stages: Ints, a: Ints, b: Ints) -> Claims:
         leaves = self.leaves(a, b)
         pivot_a, pivot_b = self.pivots[leaves].T
+        slope, straightening = self._course(a - pivot_a, b - pivot_b, leaves)
+        heading, length = math.atan(slope), math.hypot(1, slope)
         arm_a, arm_b = a - pivot_a, (b - pivot_b) * self.spacing
         angles = np.radians(self.degrees * stages / self.last_stage)[:, None] * self.senses
         cos, sin = np.cos(angles)[:, leaves], np.sin(angles)[:, leaves]
-        centre_a, centre_b = arm_a * cos - arm_b * sin, arm_a * sin + arm_b * cos
-        if self.heading:
-            cos, sin = np.cos(angles + self.heading)[:, leaves], np.sin(angles + self.heading)[:, leaves]
+        # A quarter turn takes the blocks exactly as they were built.
+        aside = arm_b + (self.degrees * stages % (90 * self.last_stage) != 0)[:, None] * straightening
+        centre_a, centre_b = arm_a * cos - aside * sin, arm_a * sin + aside * cos
+        if heading:
+            cos, sin = np.cos(angles + heading)[:, leaves], np.sin(angles + heading)[:, leaves]
 
         # No rectangle reaches further than the four cells around its centre.
         near_a = np.floor(centre_a) + np.array([0, 0, 1, 1])[:, None, None]
         near_b = np.floor(centre_b / self.spacing) + np.array([0, 1, 0, 1])[:, None, None]
         off_a, off_b = near_a - centre_a, near_b * self.spacing - centre_b
-        covered: Mask = np.abs(off_a * cos + off_b * sin) <= self.length / 2 + EPSILON
+        covered: Mask = np.abs(off_a * cos + off_b * sin) <= length / 2 + EPSILON
         covered &= np.abs(off_b * cos - off_a * sin) <= 0.5 + EPSILON
         # A block that covers no centre would vanish, and might be all that holds two parts together.
         # It asks for the nearest cell, and gets it if no other block of its leaf does.
@@ -186,12 +189,20 @@ class Turn(Mover):
 
         rows = np.flatnonzero(covered | spare)
         frame, source = np.divmod(rows % centre_a.size, len(a))
-        # Left before right, then covered before spare, then the nearer, then the outer.
-        outer = 4095 - np.hypot(arm_a, arm_b).astype(np.int64)
-        rank = (leaves << 23 | outer)[source] | spare.take(rows) * (1 << 22)
-        rank |= np.rint(distance.take(rows) * 1000).astype(np.int64) << 12
+        # At the tip it gets the cell in any case, or the leaf's trim would flicker.
+        reach = np.abs(arm_a * math.cos(heading) + arm_b * math.sin(heading))
+        tips = np.array([reach[leaves == leaf].max(initial=0) for leaf in range(self.leaf_count)])
+        standing = np.where(spare.take(rows), np.where(reach > tips[leaves] - 0.5, 0, 2)[source], 1)
+        # Left before right, then by that standing, then the nearer, then the outer.
+        outer = 2047 - (np.hypot(arm_a, arm_b) + EPSILON).astype(np.int64)
+        rank = (leaves << 23 | outer)[source] | standing << 21
+        rank |= np.rint(distance.take(rows) * 1000).astype(np.int64) << 11
         to_a, to_b = near_a.take(rows).astype(np.int64), near_b.take(rows).astype(np.int64)
         return Claims(frame, source, to_a + pivot_a[source], to_b + pivot_b[source], rank)
+
+    def _course(self, a: Ints, b: Ints, leaves: Ints) -> tuple[float, Floats]:
+        """Return the slope at which the leaves run from their hinges, and each spot's way onto it along b."""
+        return 0.0, np.zeros(len(a))
 
     def _lead(self, cells: Points) -> Floats:
         return self._hinge_distance(cells)
@@ -251,12 +262,28 @@ class Swing(Turn):
         super().__init__(design, reverse)
         self.hinges = points_of(hinge.point for hinge in hinges_of(design, self.lattice))
         self.pivots = np.column_stack(self.split(self.hinges)[:2])
-        run, rise = self.lattice.slope
         # On a grid, the seeds may be given the other way round than p0 and p1.
-        left = self.sense if (self.pivots[1] - self.pivots[0]) @ (run, rise) >= 0 else -self.sense
+        left = self.sense if (self.pivots[1] - self.pivots[0]) @ self.lattice.slope >= 0 else -self.sense
         self.senses = np.array([left, -left if design.mirror_rotation else left])
-        self.heading = math.atan2(rise, run)
-        self.length = (run + abs(rise)) / math.hypot(run, rise)
+
+    def _course(self, a: Ints, b: Ints, leaves: Ints) -> tuple[float, Floats]:
+        run, rise = self.lattice.slope
+        if abs(rise) in (0, run):
+            return rise / run, np.zeros(len(a))
+        # On any other slope, builders step aside where they like, and seeds may be a block off a straight
+        # or diagonal leaf. Take the line that explains the blocks with the fewest layers.
+        phases = (np.arange(min(run, MAX_PHASES)) + 0.5)[:, None] / min(run, MAX_PHASES)
+        options = []
+        for slope in (0.0, math.copysign(1, rise), rise / run):
+            drifts = np.floor(a * slope + phases)
+            straightening, layers = (a * slope).astype(np.float64), 0
+            for leaf in np.unique(leaves):
+                own = leaves == leaf
+                counts = [len(np.unique((b - drift)[own])) for drift in drifts]
+                straightening[own] -= drifts[np.argmin(counts), own]
+                layers += min(counts)
+            options.append((layers, slope, straightening))
+        return min(options, key=lambda option: option[0])[1:]
 
     def _squared_distances(self, a: Ints, b: Ints) -> Ints:
         return (a - self.pivots[:, :1]) ** 2 + (b - self.pivots[:, 1:]) ** 2

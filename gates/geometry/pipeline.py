@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gates.blocks.state import AIR
 from gates.blocks.volume import UNKNOWN, Box, Points
 from gates.geometry import checks
 from gates.geometry.animation import Animation
 from gates.geometry.basis import seeds_of
 from gates.geometry.cells import BlockSet, Vector, among, box_of, distinct, points_of
 from gates.geometry.compiler import compile_animation
-from gates.geometry.design import Design, DesignError, GateType, Mode
+from gates.geometry.design import Design, DesignError, Mode
 from gates.geometry.findings import Finding, RefusalError, counted, finding
 from gates.geometry.motion import Mover, mover_of
 from gates.geometry.needs import fill_reach, needed_box
@@ -34,7 +35,7 @@ from gates.geometry.validation import check_extent, check_limits, validate
 
 @dataclass(eq=False)
 class Capture:
-    """`snapshot`, `scenery` and `animation` are there together, or not at all: on errors or unknown blocks."""
+    """`snapshot`, `scenery` and `animation` are all None on errors, and while blocks are unknown."""
 
     cell_count: int = 0
     cells: Points = field(default_factory=points_of)  # What is selected, also when it failed.
@@ -97,9 +98,8 @@ class _Job:
         self.report(checks.check_facing(design))
         if self.is_grid:
             result.cells = grid_cells(design)
-        self._stop_at(
-            checks.check_height(survey, result.cells if self.is_grid else points_of(seeds_of(design)))
-        )
+        looked_at = result.cells if self.is_grid else points_of(seeds_of(design))
+        self._stop_at(checks.check_height(survey, looked_at))
         if previous:
             self._require_rest(previous)
 
@@ -113,7 +113,7 @@ class _Job:
         if len(selection.unknown):
             self._await(selection)
             return
-        self._require_blocks(blocks)
+        self._stop_at(checks.check_selected(design, survey, blocks, looked_at))
 
         survey.pretend(blocks.mapped(left_behind))
         if previous:
@@ -211,6 +211,7 @@ class _Job:
         )
         message = f"No world data covers {scope}. Import or upload that area to capture the gate's blocks."
         self.report([finding("UNKNOWN_BLOCKS", message, unknown)])
+        self.report(checks.check_overlap(self.survey, selection.blocks.cells))
         if self.is_grid:
             cells = np.concatenate([selection.blocks.cells, unknown])
             ghosts = BlockSet(cells, np.zeros(len(cells), dtype=np.int32), [STONE])
@@ -220,29 +221,6 @@ class _Job:
         else:
             wanted = fill_reach(design)
         self.result.needed_box = needed_box(self.survey.site, wanted, unknown)
-
-    def _require_blocks(self, blocks: BlockSet) -> None:
-        design = self.design
-        looked_at = self.result.cells if self.is_grid else points_of(seeds_of(design))
-        if not len(blocks):
-            # The doorway of a gate that rests open is empty, but it is taken.
-            self._stop_at(checks.check_overlap(self.survey, looked_at))
-            place = "The grid holds" if self.is_grid else "The seeds are on"
-            filtered = design.scan_material_whitelist or design.scan_material_blacklist
-            message = (
-                f"{place} only air, liquid or materials that the lists leave out. Check the coordinates and the lists."
-                if filtered
-                else f"{place} only air or liquid. Check the coordinates, and whether the gate is open right now."
-            )
-            raise RefusalError(finding("NO_BLOCKS", message, looked_at))
-        check_extent(design, blocks.cells)
-        if design.gate_type == GateType.DOUBLE_DOORS and not self.is_grid:
-            mover = mover_of(design, blocks.cells)
-            leaves = mover.leaves(*mover.split(blocks.cells)[:2])
-            for leaf, side in enumerate(("left", "right")):
-                if leaf not in leaves:
-                    message = f"The {side} leaf has no blocks. Put its seed on a block of its hinge column."
-                    raise RefusalError(finding("NO_BLOCKS", message, looked_at[leaf : leaf + 1]))
 
     def _closed_from(self, opened: BlockSet) -> BlockSet:
         closed = Bundle(mover_of(self.design, opened.cells, reverse=True), opened).moved()
@@ -254,8 +232,8 @@ class _Job:
     def _require_round_trip(self, opened: BlockSet, closed: BlockSet, sweep: Sweep) -> None:
         if len(closed) != len(opened) or not among(opened.cells, sweep.cells[sweep.opened() > 0]).all():
             message = (
-                "These leaves would overlap or change sides when closed, and lose blocks. Check the hinges and "
-                "the open direction, or capture the doors closed."
+                "These leaves would overlap or change sides when closed, and lose blocks. Check the hinges "
+                "and the open direction, or capture the doors closed."
             )
             raise DesignError({"captured_open": message})
 
@@ -264,11 +242,15 @@ class _Job:
         for pose in (opened, closed):
             world = self.survey.read(pose.cells)
             own = same_ids(world, pose)
-            if pose is opened:
-                own |= world.indices == UNKNOWN
             if previous:
                 own &= ~among(pose.cells, previous.scenery.cells)
-            self.survey.pretend(pose.take(own).mapped(left_behind))
+            self.survey.pretend(world.take(own).mapped(left_behind))
+        # The snapshot remembers water that the world cannot show: under the open gate, or where unknown.
+        wet = closed.take(closed.where(holds_water)).mapped(left_behind)
+        hidden = among(wet.cells, opened.cells) & self.survey.read(wet.cells).where(lambda b: b == AIR)
+        self.survey.pretend(wet.take(hidden))
+        self.survey.recall(wet)
+        self.survey.recall(opened.mapped(lambda _block: AIR))
 
     def _move(self, closed: BlockSet) -> tuple[Mover, BlockSet, Sweep]:
         mover = mover_of(self.design, closed.cells)

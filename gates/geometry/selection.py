@@ -119,7 +119,7 @@ class _Fill:
         if len(taken) > self.design.scan_max_blocks:
             return Selection(blocks.cells, blocks, points_of(), [self._runaway(blocks)])
         check_count(len(taken))
-        findings = [self._cut_short(blocks, points_of(beyond))] if beyond else []
+        findings = [self._cut_short(points_of(beyond))] if beyond else []
         return Selection(blocks.cells, blocks, points_of(unknown), findings)
 
     def _layer(self, cell: Point) -> int:
@@ -148,11 +148,11 @@ class _Fill:
 
     def _narrower(self, blocks: BlockSet) -> Fix | None:
         """Return the change most likely to keep the scan out of the building."""
-        seeds = self.survey.read(points_of(self.seeds))
-        materials = tuple(name for name, _ in seeds.take(seeds.where(self.passes)).materials())
-        if len(materials) < len(blocks.materials()):
+        materials = self._seed_materials()
+        if self._has_others(blocks):
             names = " and ".join(label_of(name).lower() for name in materials)
-            return Fix(f"Scan only {names}", {"scan_material_whitelist": materials})
+            whitelist = tuple(RENAMED.get(name, name) for name in materials)
+            return Fix(f"Scan only {names}", {"scan_material_whitelist": whitelist})
         if not self.design.scan_gate_plane and len(np.unique(self.lattice.to_local(blocks.cells)[2])) > 1:
             return Fix("Keep the scan in the gate's plane", {"scan_gate_plane": True})
         return None
@@ -167,10 +167,10 @@ class _Fill:
             self._narrower(blocks),
         )
 
-    def _cut_short(self, blocks: BlockSet, beyond: Points) -> Finding:
+    def _cut_short(self, beyond: Points) -> Finding:
         radius = self.design.scan_max_radius
         wider = Fix(f"Scan to a radius of {2 * radius or 1}", {"scan_max_radius": 2 * radius or 1})
-        fix = self._narrower(blocks)
+        edge = self.survey.read(beyond)
         return finding(
             "SCAN_RADIUS",
             f"The scan stopped at its radius of {radius} although more blocks are connected, such as at "
@@ -178,10 +178,12 @@ class _Fill:
             "gate's materials.",
             beyond,
             # Another material at the edge means that the scan has left the gate; the same, that it is larger.
-            fix if fix and self._foreign(beyond) else wider,
+            self._narrower(edge) if self._has_others(edge) else wider,
         )
 
-    def _foreign(self, cells: Points) -> bool:
+    def _seed_materials(self) -> tuple[str, ...]:
         seeds = self.survey.read(points_of(self.seeds))
-        own = {name for name, _ in seeds.take(seeds.where(self.passes)).materials()}
-        return any(name not in own for name, _ in self.survey.read(cells).materials())
+        return tuple(name for name, _ in seeds.take(seeds.where(self.passes)).materials())
+
+    def _has_others(self, blocks: BlockSet) -> bool:
+        return bool(dict(blocks.materials()).keys() - self._seed_materials())

@@ -74,9 +74,9 @@ class Survey:
         self._undo.append((blocks.cells, view.at(blocks.cells)))
         view.put(blocks.cells, view.intern(blocks.palette)[blocks.indices])
 
-    def recall(self, scenery: BlockSet) -> None:
-        """Fill in recorded scenery where the world is unknown."""
-        self.pretend(scenery.take(self.read(scenery.cells).indices == UNKNOWN))
+    def recall(self, recorded: BlockSet) -> None:
+        """Fill in recorded blocks where the world is unknown."""
+        self.pretend(recorded.take(self.read(recorded.cells).indices == UNKNOWN))
 
     def settle(self, box: Box) -> None:
         """Put the other gates that touch a box back at rest."""
@@ -85,9 +85,11 @@ class Survey:
             if (gate.name, gate.animation.bounds) in met:
                 continue
             self.gates.append(gate)
-            if self.other_pose(gate, gate.rest_tick) is not None:
+            rest = gate.animation.blocks(gate.rest_tick)
+            if self.other_pose(gate, gate.rest_tick) is None:
+                self.recall(rest)
+            else:
                 self.remove(gate)
-                rest = gate.animation.blocks(gate.rest_tick)
                 self.pretend(rest.take(~self.read(rest.cells).where(is_solid)))
 
     def remove(self, gate: PlacedGate) -> None:
@@ -110,7 +112,8 @@ class Survey:
         def misfits(values: Indices, found: Ints = seen) -> Ints:
             # A block of another material counts for any pose that has a block there: gates get repainted.
             wrong = np.where(found == FOREIGN, codes[values] == EMPTY, codes[values] != found)
-            return (wrong & (found != NO_EVIDENCE)).astype(np.int64)
+            counts: Ints = (wrong & (found != NO_EVIDENCE)).astype(np.int64)
+            return counts
 
         expected = misfits(animation.pose(tick).indices)
         if not expected.any():

@@ -1,13 +1,14 @@
 """A gate's motion through an empty world: which of its blocks stands where in each frame."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gates.blocks.state import AIR, Block
 from gates.blocks.volume import Indices, Points
-from gates.geometry.cells import BlockSet, Ints
+from gates.geometry.cells import BlockSet, Ints, Mask
 from gates.geometry.design import MAX_CHANGES
 from gates.geometry.findings import Fix
 from gates.geometry.motion import RANK_BITS, Mover
@@ -20,6 +21,7 @@ SPOT_BITS = 13  # For each coordinate; the limit on reach keeps spots well insid
 SPOT_MIDDLE = 1 << (SPOT_BITS - 1)
 FRAME = 1 << (2 * SPOT_BITS)
 BATCH_CELLS = 500_000  # Frames are computed in batches of about this size, which bounds memory.
+DENSE = 4  # Keys are dense while their range is at most this many times their number.
 SPOT_COST = 8  # A spot takes about as much memory as this many cells of its strand.
 
 
@@ -29,6 +31,36 @@ def _spot_keys(a: Ints, b: Ints) -> Ints:
 
 def _spots(keys: Ints) -> tuple[Ints, Ints]:
     return (keys >> SPOT_BITS) - SPOT_MIDDLE, (keys & (1 << SPOT_BITS) - 1) - SPOT_MIDDLE
+
+
+def _firsts(ordered: Ints) -> Mask:
+    """Tell where a new value starts."""
+    firsts = np.ones(len(ordered), dtype=np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=firsts[1:])
+    return firsts
+
+
+def _numbered(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """Return the distinct keys and the row of each key among them, without sorting where they are dense."""
+    if bound > DENSE * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.zeros(bound, dtype=np.bool_)
+    present[keys] = True
+    distinct = np.flatnonzero(present)
+    rows = np.empty(bound, dtype=np.int64)
+    rows[distinct] = np.arange(len(distinct))
+    return distinct, rows.take(keys)
+
+
+class _Changes(NamedTuple):
+    # For each strand that changes in a frame:
+    tick: Ints
+    spot: Ints
+    size: Ints  # How many of its cells change.
+    # For each of those cells:
+    place: Ints
+    before: Strands
+    after: Strands
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +74,8 @@ class Sweep:
     # The changes, in order of time:
     tick: Ints
     row: Ints
-    before: Indices
-    after: Indices
+    before: Strands
+    after: Strands
 
     def opened(self) -> Indices:
         values = self.closed.copy()
@@ -79,14 +111,14 @@ class Bundle:
         sources = (self.mover.quarters(stages)[claims.frame] * len(self.spots) + claims.source)[order]
         table = self.strands.reshape(-1, len(self.places))
 
-        wins = np.diff(keys, prepend=-1) != 0
+        wins = _firsts(keys)
         strands = table.take(np.append(sources[wins], 0), axis=0)
         strands[-1] = 0
         # Where the winner has a gap, the next in rank shows through.
         groups = np.cumsum(wins) - 1
         waiting = np.flatnonzero(~wins)
         while len(waiting):
-            first = np.diff(groups[waiting], prepend=-1) != 0
+            first = _firsts(groups[waiting])
             rows = groups[waiting[first]]
             strands[rows] = np.where(strands[rows] > 0, strands[rows], table[sources[waiting[first]]])
             waiting = waiting[~first]
@@ -122,27 +154,34 @@ class Bundle:
 
         parts, count = [], 0
         for start in range(0, len(stages) - 1, batch):
-            keys, places, before, after = self._changes(stages[start : start + batch + 1])
-            if (count := count + len(keys)) > MAX_CHANGES:
+            part = self._changes(stages[start : start + batch + 1], ticks[start:])
+            if (count := count + len(part.place)) > MAX_CHANGES:
                 return None
-            parts.append((ticks[start + keys // FRAME], keys % FRAME * width + places, before, after))
-        tick, changed, before, after = (np.concatenate(column) for column in zip(*parts, strict=True))
+            parts.append(part)
+        changes = _Changes(*map(np.concatenate, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
 
-        closed_keys = self.spots[self.spot_of] * width + self.place_of
-        cell_keys, rows = np.unique(np.concatenate([closed_keys, changed]), return_inverse=True)
-        closed_rows, rows = np.split(rows, [len(closed_keys)])
+        # Spots are numbered first: they are few, and make the keys of cells dense.
+        spots, spot_rows = np.unique(np.concatenate([self.spots, changes.spot]), return_inverse=True)
+        closed_keys = spot_rows[self.spot_of] * width + self.place_of
+        changed_keys = (spot_rows[len(self.spots) :] * width).repeat(changes.size) + changes.place
+        cell_keys, rows = _numbered(np.concatenate([closed_keys, changed_keys]), len(spots) * width)
+        closed_rows, rows = rows[: len(closed_keys)], rows[len(closed_keys) :]
         closed = np.zeros(len(cell_keys), dtype=np.int32)
         closed[closed_rows] = self.strands[0, self.spot_of, self.place_of]
-        spots, places = np.divmod(cell_keys, width)
-        cells = self.mover.join(*_spots(spots), self.places[places])
-        return Sweep(cells, self.palette, closed_rows, closed, tick, rows, before, after)
+        spot_of = cell_keys // width
+        a, b = _spots(spots)
+        cells = self.mover.join(
+            a.take(spot_of), b.take(spot_of), self.places.take(cell_keys - spot_of * width)
+        )
+        tick = changes.tick.repeat(changes.size)
+        return Sweep(cells, self.palette, closed_rows, closed, tick, rows, changes.before, changes.after)
 
-    def _changes(self, stages: Ints) -> tuple[Ints, Ints, Indices, Indices]:
-        """Return how each stage differs from the one before: (frame, spot) keys, places, old and new."""
+    def _changes(self, stages: Ints, ticks: Ints) -> _Changes:
+        """Return how each stage differs from the one before."""
         keys, strands = self.frames(stages)
         # A spot can differ if it is taken in this frame or was in the last.
         both = np.sort(np.concatenate([keys[keys >= FRAME], keys[keys < (len(stages) - 1) * FRAME] + FRAME]))
-        both = both[np.diff(both, prepend=-1) != 0]
+        both = both[_firsts(both)]
 
         def strands_at(wanted: Ints) -> Strands:
             rows = np.searchsorted(keys, wanted)
@@ -150,5 +189,15 @@ class Bundle:
 
         before, after = strands_at(both - FRAME), strands_at(both)
         changed = np.flatnonzero(before != after)
-        rows, places = np.divmod(changed, len(self.places))
-        return both[rows], places, before.take(changed).astype(np.int32), after.take(changed).astype(np.int32)
+        rows = changed // len(self.places)
+        sizes = np.bincount(rows, minlength=len(both))
+        both = both[sizes > 0]
+        places = changed - rows * len(self.places)
+        return _Changes(
+            ticks[both // FRAME],
+            both & FRAME - 1,
+            sizes[sizes > 0],
+            places,
+            before.take(changed),
+            after.take(changed),
+        )

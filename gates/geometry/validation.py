@@ -115,7 +115,7 @@ def _hinge_faults(design: Design) -> Faults:
     if design.captured_open and not lattice.is_cardinal:
         yield (
             "captured_open",
-            "A diagonal drawbridge has a different number of blocks when lowered. Build and capture it raised.",
+            "A diagonal drawbridge has more blocks lowered than raised. Build and capture it raised.",
         )
 
 
@@ -136,7 +136,7 @@ def _motion_faults(design: Design) -> Faults:
     elif design.captured_open and design.rotation_max_angle_degrees % 90:
         yield (
             "captured_open",
-            "Only a turn of 90 or 180 degrees keeps every block. Change the angle, or capture the gate closed.",
+            "Only a turn of 90 or 180 degrees keeps every block. Change the angle, or capture it closed.",
         )
     if design.animation_duration_ticks < 1:
         yield "animation_duration_ticks", "The duration must be at least 1 tick."
@@ -203,7 +203,7 @@ def check_count(count: int) -> None:
 def _check_side(longest: int) -> None:
     if longest > MAX_SIDE:
         raise too_large(
-            f"The selection is past the limit of {MAX_SIDE} blocks a side. Make it smaller, or split the gate."
+            f"The selection is past the limit of {MAX_SIDE} blocks a side. Make it smaller, or split it."
         )
 
 
