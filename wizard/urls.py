@@ -1,5 +1,10 @@
-"""The wizard's routes."""
+from django.urls import path
 
-from django.urls import URLPattern
+from wizard import views
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.start, name="wizard-start"),
+    path("edit/<int:gate_id>/", views.edit, name="wizard-edit"),
+    path("<uuid:key>/<int:number>/", views.step, name="wizard-step"),
+    path("<uuid:key>/discard/", views.discard, name="wizard-discard"),
+]

@@ -1,0 +1,83 @@
+"""The access list in a draft. `entries["grants"]` names the rows, which have an entry for each column."""
+
+import secrets
+from typing import Any
+
+from gates.errors import Invalid
+from gates.models import AccessGrant, GateStructure
+from gates.services.records import delete_record, save_record
+from gates.services.values import Errors, assign, check
+from wizard.entries import Entries, differing
+
+BLANK_ROW = {"player": "", "can_open": True, "can_close": True, "expires_at": ""}
+
+
+def entry_name(row: str, column: str) -> str:
+    return f"grant-{row}-{column}"
+
+
+def entry_names(entries: Entries) -> list[str]:
+    return [entry_name(row, column) for row in entries["grants"] for column in BLANK_ROW]
+
+
+def row_values(entries: Entries, row: str) -> dict[str, Any]:
+    return {column: entries[entry_name(row, column)] for column in BLANK_ROW}
+
+
+def put_row(entries: Entries, row: str, values: dict[str, Any]) -> None:
+    entries["grants"] = list(dict.fromkeys([*entries["grants"], row]))
+    entries.update({entry_name(row, column): value for column, value in values.items()})
+
+
+def add_row(entries: Entries) -> None:
+    # Never all digits: those name stored grants.
+    put_row(entries, f"n{secrets.token_hex(4)}", BLANK_ROW)
+
+
+def remove_row(entries: Entries, row: str) -> None:
+    entries["grants"] = [other for other in entries["grants"] if other != row]
+    for column in BLANK_ROW:
+        entries.pop(entry_name(row, column), None)
+
+
+def load_rows(entries: Entries, gate: GateStructure) -> None:
+    for grant in gate.grants.all():
+        expiry = f"{grant.expires_at:%Y-%m-%dT%H:%M}" if grant.expires_at else ""
+        values = {column: getattr(grant, column) for column in BLANK_ROW} | {"expires_at": expiry}
+        put_row(entries, str(grant.pk), values)
+
+
+def filled_rows(entries: Entries) -> dict[str, dict[str, Any]]:
+    """Return the rows without those that were added and left as they came."""
+    rows = {row: row_values(entries, row) for row in entries.get("grants", ())}
+    return {row: values for row, values in rows.items() if values != BLANK_ROW}
+
+
+def row_errors(entries: Entries) -> Errors:
+    errors: Errors = {}
+    for row, values in filled_rows(entries).items():
+        grant = AccessGrant()
+        try:
+            check(grant, assign(grant, values, BLANK_ROW), BLANK_ROW)
+        except Invalid as refusal:
+            errors |= {entry_name(row, column): texts for column, texts in refusal.errors.items()}
+    return errors
+
+
+def row_changes(entries: Entries, original: Entries) -> tuple[dict[str, dict[str, Any]], set[str]]:
+    """Return the rows that the admin added or changed, and those that they removed."""
+    rows, before = filled_rows(entries), filled_rows(original)
+    return differing(rows, before), before.keys() - rows.keys()
+
+
+def save_rows(gate: GateStructure, entries: Entries, original: Entries) -> None:
+    """Store the admin's changes. Grants that others made or changed meanwhile stay as they are."""
+    changed, removed = row_changes(entries, original)
+    stored = {str(grant.pk): grant for grant in gate.grants.all()}
+    for row in removed & stored.keys():
+        delete_record(stored[row])
+    for row, values in changed.items():
+        if row in stored:
+            save_record(stored[row], differing(values, row_values(original, row)), BLANK_ROW)
+        else:
+            save_record(AccessGrant(gate=gate), values, BLANK_ROW)

@@ -1,0 +1,153 @@
+"""What the templates need to draw a step, and to bring one up to date while the admin types."""
+
+from typing import Any
+
+from gates.blocks.catalogue import color_of, label_of
+from gates.geometry.design import MAX_DURATION_TICKS, MAX_SIDE, TYPE_RULES, GateType
+from gates.services.gate_values import DESIGN_FIELDS
+from gates.services.values import Errors
+from gates.ui.badges import TYPE_LOOKS
+from wizard.checking import all_errors, errors_in_step, problems_of
+from wizard.entries import PLACES, Entries, idle_entries, number_in, seconds_text
+from wizard.forms import (
+    ANIMATION,
+    BASICS,
+    GEOMETRY,
+    MODES,
+    OPTIONS,
+    REVIEW,
+    STEPS,
+    TYPE,
+    BasicsForm,
+    OptionsForm,
+)
+from wizard.models import Draft
+from wizard.pointing import prompt_for
+from wizard.preview import preview_of
+from wizard.submission import Submission
+from wizard.summary import summary_of
+
+_TYPE_USES = {
+    GateType.SLIDING: "A portcullis, or a wall that slides aside.",
+    GateType.TRAP: "A floor that drops away, or a barrier that sinks.",
+    GateType.DRAWBRIDGE: "A bridge that tips over its bottom row.",
+    GateType.DOUBLE_DOORS: "Two leaves that swing on their outer columns.",
+}
+
+
+def _shared(draft: Draft, step: int, errors: Errors, *, checked: bool, previewed: bool) -> dict[str, Any]:
+    entries = draft.entries
+    preview = preview_of(draft) if previewed else None
+    # All that the geometry and the animation ask for is design, which the preview has just had judged.
+    if step not in (GEOMETRY, ANIMATION):
+        errors = all_errors(draft) | errors
+    if preview:
+        errors = preview.errors | errors
+    shown = errors_in_step(errors, entries, step, also_missing=checked)
+    shown |= {name: texts for name, texts in errors.items() if name.startswith("new_")}
+    elsewhere = errors if step == REVIEW else preview.errors if preview else {}
+    return {
+        "draft": draft,
+        "entries": entries,
+        "step": step,
+        "errors": shown,
+        "idle": idle_entries(entries),
+        "preview": preview,
+        "problems": problems_of(elsewhere, draft, step),
+        "prompt": prompt_for(entries) if step == GEOMETRY else "",
+        "notes": _notes(draft, step),
+    }
+
+
+def _notes(draft: Draft, step: int) -> dict[str, str]:
+    """Return the remarks beside controls that depend on the entries, by their `data-note`."""
+    entries = draft.entries
+    gate_type = GateType(entries["gate_type"])
+    if step == TYPE:
+        mode = TYPE_RULES[gate_type].mode
+        retyped = draft.is_edit and gate_type != draft.original["gate_type"]
+        return {
+            **{f"recommended_{other}": "Recommended" if other == mode else "" for other in MODES},
+            "facing": f"Faces {entries['face_direction']}",
+            "retyped": (
+                f"Changing the type to {TYPE_LOOKS[gate_type][0].lower()} captures the blocks again and "
+                "replaces the animation. Check the geometry and the motion before you save."
+                if retyped
+                else ""
+            ),
+        }
+    rate = number_in(entries, "animation_tick_rate")
+    if step == ANIMATION:
+        return {"frame_time": f"A frame every {seconds_text(rate)} s." if rate and rate > 0 else ""}
+    return {}
+
+
+def _materials(entries: Entries) -> list[str]:
+    single = (entries["icon_material_ref"], entries["fallback_material_ref"])
+    return [*filter(None, single), *entries["scan_material_whitelist"], *entries["scan_material_blacklist"]]
+
+
+def page_context(draft: Draft, step: int, *, checked: bool, errors: Errors | None = None) -> dict[str, Any]:
+    context = _shared(draft, step, errors or {}, checked=checked, previewed=step >= GEOMETRY)
+    context |= {
+        "form": STEPS[step](draft.entries, context["errors"]),
+        "checked": checked,
+        "longest_side": MAX_SIDE,
+        "longest_seconds": seconds_text(MAX_DURATION_TICKS),
+        "unsaved": draft.pk is None,
+        "title": STEPS[step].title,
+        "steps": [(number, form.title, draft.url_of(number)) for number, form in STEPS.items()],
+    }
+    if step == TYPE:
+        context["types"] = [
+            {"value": gate_type, "label": TYPE_LOOKS[gate_type][0], "use": use}
+            | {
+                "mode": MODES[TYPE_RULES[gate_type].mode],
+                "seconds": seconds_text(TYPE_RULES[gate_type].duration_ticks),
+            }
+            for gate_type, use in _TYPE_USES.items()
+        ]
+    if step == REVIEW:
+        context["summary"] = summary_of(draft)
+    return context
+
+
+def live_context(draft: Draft, submission: Submission, errors: Errors) -> dict[str, Any]:
+    """Return what changes on a page. Its controls are never replaced, so that typing keeps its focus."""
+    step, entries, touched = submission.step, draft.entries, submission.touched or set()
+    # A page that sends nothing has come back into view, and anything may have changed meanwhile.
+    refreshing = not touched and not submission.actions
+    redesigned = (
+        refreshing or touched & set(DESIGN_FIELDS) or any(a["do"] == "fix" for a in submission.actions)
+    )
+    previewed = step in (GEOMETRY, ANIMATION) or (step > ANIMATION and bool(redesigned))
+    context = _shared(draft, step, errors, checked="checked" in submission.data, previewed=previewed)
+    context["state"] = {
+        "values": {name: entries[name] for name in STEPS[step].names(entries)},
+        "errors": context["errors"],
+        "idle": sorted(context["idle"]),
+        "notes": context["notes"],
+        "looks": {key: {"text": label_of(key), "color": color_of(key)} for key in _materials(entries)},
+    }
+    if step == BASICS:
+        # Only the selects below a changed one: replacing the options of the one in use would close it.
+        first = (
+            0
+            if refreshing or submission.actions
+            else next((n for n, p in enumerate(PLACES, 1) if p in touched), None)
+        )
+        if first is not None:
+            form = BasicsForm(entries)
+            context["selects"] = [form[place] for place in PLACES[first:]]
+            for select in context["selects"]:
+                select.field.widget.attrs["hx-swap-oob"] = "innerHTML"
+    if step == OPTIONS:
+        on_page = set(submission.data.getlist("grant_rows"))
+        context["removed_rows"] = [row for row in on_page - set(entries["grants"]) if row.isalnum()]
+        if set(entries["grants"]) - on_page:
+            context["added_rows"] = [
+                row for row in OptionsForm(entries).grant_rows() if row["key"] not in on_page
+            ]
+    if step == REVIEW and previewed:
+        context["summary"] = summary_of(draft)
+    return context

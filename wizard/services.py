@@ -1,0 +1,216 @@
+"""Every write to a draft, and turning one into a gate."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from gates.errors import Invalid
+from gates.inputs import read_point
+from gates.models import GateStructure, World
+from gates.services.gates import create_gate, update_gate
+from gates.services.values import Errors
+from gates.services.world_blocks import world_view
+from gates.services.writes import Actor, write
+from wizard import grants
+from wizard.entries import (
+    PLACES,
+    Entries,
+    blank_entries,
+    differing,
+    edited_values,
+    entries_of,
+    entry_of,
+    number_in,
+    values_of,
+)
+from wizard.following import follow
+from wizard.forms import BASICS, STEPS
+from wizard.models import Draft
+from wizard.places import add_places, settle_places
+from wizard.pointing import Click, apply_click
+from wizard.submission import UNREADABLE, Submission, require_choice
+
+KEEP_FINISHED = timedelta(days=1)
+# What a button beside the preview may change.
+_MENDABLE = {
+    *(
+        "face_direction",
+        "travel_blocks",
+        "animation_duration_ticks",
+        "animation_tick_rate",
+        "scan_max_radius",
+    ),
+    *("scan_max_blocks", "scan_gate_plane", "scan_material_whitelist", "scan_material_blacklist"),
+}
+
+
+def new_draft(user_id: int, world: str = "") -> Draft:
+    """Return an unsaved draft, with every place chosen that has only one answer."""
+    entries = blank_entries() | {"world": world}
+    settle_places(entries)
+    if not entries["world"] and not World.objects.exists():
+        entries["new_world"] = "world"
+    return Draft(user_id=user_id, entries=entries)
+
+
+def _begin_edit(draft: Draft, gate: GateStructure) -> None:
+    draft.original = entries_of(gate)
+    grants.load_rows(draft.original, gate)
+    draft.entries, draft.seen_revision = dict(draft.original), gate.revision
+
+
+def has_changes(draft: Draft) -> bool:
+    entries, original = draft.entries, draft.original
+    return not draft.is_edit or bool(
+        edited_values(entries, original) or any(grants.row_changes(entries, original))
+    )
+
+
+@write
+def open_edit(user_id: int, gate_id: int) -> Draft:
+    """Return the user's unfinished edit of a gate, or one that starts from the gate as it is now."""
+    gate = GateStructure.objects.get(pk=gate_id)
+    draft = Draft.objects.filter(user_id=user_id, gate=gate, is_finished=False).first()
+    if draft is None or not has_changes(draft):
+        draft = draft or Draft(user_id=user_id, gate=gate)
+        _begin_edit(draft, gate)
+        draft.step = BASICS
+        draft.save()
+    return draft
+
+
+@write
+def record(user_id: int, key: UUID, submission: Submission, *, leaving: bool = False) -> tuple[Draft, Errors]:
+    """Store what a page sent, right or wrong. Also return why a place could not be added.
+
+    When the admin is `leaving` step 1 for the next, the places that they named are added.
+    """
+    draft = Draft.objects.filter(key=key).first()
+    if draft is None and submission.step == BASICS and "unsaved" in submission.data:
+        draft = Draft(key=key, user_id=user_id, entries=blank_entries())
+        # What was preselected on the page was never touched.
+        draft.entries |= {name: submission.data.get(name, "")[:255] for name in (*PLACES, "new_world")}
+    if draft is None or draft.user_id != user_id:
+        raise Draft.DoesNotExist
+    overtaken = submission.page and submission.page == draft.last_page and submission.turn <= draft.last_turn
+    if draft.is_finished or overtaken:
+        return draft, {}
+
+    before = draft.entries
+    entered = submission.entered(before)
+    if draft.is_edit:
+        entered.pop("domain", None)
+    entries = draft.entries = before | entered
+    follow(entries, before, draft.original, entered)
+    if submission.step == BASICS:
+        settle_places(entries, differing(entries, before), domain_fixed=draft.is_edit)
+    errors: Errors = {}
+    for action in submission.actions:
+        errors |= _act(draft, action)
+    if leaving and submission.step == BASICS:
+        errors |= add_places(entries, PLACES[-1], domain_fixed=draft.is_edit)
+
+    draft.step, draft.last_page, draft.last_turn = submission.step, submission.page, submission.turn
+    draft.save()
+    return draft, errors
+
+
+def _act(draft: Draft, action: dict[str, Any]) -> Errors:
+    entries = draft.entries
+    match action:
+        case {"do": "add-place", "subject": str(place)} if place in PLACES:
+            if not entries[f"new_{place}"].strip():
+                return {f"new_{place}": [f"Type a name for the {place}."]}
+            return add_places(entries, place, domain_fixed=draft.is_edit)
+        case {"do": "add-grant"}:
+            grants.add_row(entries)
+        case {"do": "remove-grant", "subject": str(row)}:
+            grants.remove_row(entries, row)
+        case {"do": "forget-click"}:
+            entries["first_click"] = ""
+        case {"do": "click", "cell": [_, _, _] as cell, "camera": [_, _, _] as camera}:
+            _click(entries, cell, camera)
+        case {"do": "fix", "values": dict(values)} if values.keys() <= _MENDABLE:
+            _mend(draft, values)
+        case _:
+            raise Invalid(UNREADABLE)
+    return {}
+
+
+def _click(entries: Entries, *positions: object) -> None:
+    try:
+        click = Click(*(point for position in positions if (point := read_point(position))))
+    except ValidationError as error:
+        raise Invalid(error.messages[0]) from error
+    if world := World.objects.filter(pk=number_in(entries, "world") or 0).first():
+        apply_click(entries, click, world_view(world))
+
+
+def _mend(draft: Draft, values: dict[str, Any]) -> None:
+    before = dict(draft.entries)
+    for name, value in values.items():
+        if not isinstance(value, str | int if isinstance(before[name], str) else type(before[name])):
+            raise Invalid(UNREADABLE)
+        require_choice(name, value)
+        draft.entries[name] = str(value) if isinstance(before[name], str) else entry_of(name, value)
+    follow(draft.entries, before, draft.original, values)
+
+
+@write
+def note_step(draft: Draft, step: int) -> None:
+    """Remember where to resume."""
+    if step in STEPS:
+        Draft.objects.filter(pk=draft.pk).update(step=step)
+
+
+def values_to_save(draft: Draft) -> dict[str, Any]:
+    return edited_values(draft.entries, draft.original) if draft.is_edit else values_of(draft.entries)
+
+
+@write
+def rebase(draft_id: int, revision: int) -> None:
+    """Put an edit's changes on top of the revision that the admin has now seen, if it is the newest."""
+    draft = Draft.objects.select_related("gate").get(pk=draft_id)
+    if draft.is_finished or draft.gate is None or draft.gate.revision != revision:
+        return
+    rows = {"grants", *grants.entry_names(draft.entries)}
+    mine = {
+        name: value for name, value in differing(draft.entries, draft.original).items() if name not in rows
+    }
+    changed, removed = grants.row_changes(draft.entries, draft.original)
+    _begin_edit(draft, draft.gate)
+    theirs = dict(draft.entries)
+    draft.entries |= mine
+    follow(draft.entries, theirs, draft.original, [*mine, "geometry_width"])
+    for row in removed:
+        grants.remove_row(draft.entries, row)
+    for row, values in changed.items():
+        grants.put_row(draft.entries, row, values)
+    draft.save()
+
+
+@write
+def finish(draft_id: int, *, actor: Actor, force: bool = False) -> GateStructure:
+    """Create or change the gate, with its access list. However often it is asked, this happens once."""
+    # Read under the write lock, where the first of two clicks has already left its mark.
+    draft = Draft.objects.select_related("gate").get(pk=draft_id)
+    if draft.is_finished and draft.gate:
+        return draft.gate
+    values = values_to_save(draft)
+    if draft.gate:
+        gate = update_gate(draft.gate.pk, values, actor=actor, seen_revision=draft.seen_revision, force=force)
+    else:
+        gate = create_gate(values, actor=actor)
+    grants.save_rows(gate, draft.entries, draft.original)
+    draft.gate, draft.is_finished = gate, True
+    draft.save()
+    Draft.objects.filter(is_finished=True, updated_at__lt=timezone.now() - KEEP_FINISHED).delete()
+    return gate
+
+
+@write
+def discard(user_id: int, key: UUID) -> None:
+    Draft.objects.filter(user_id=user_id, key=key, is_finished=False).delete()

@@ -1,0 +1,76 @@
+"""What a page sends: the controls that were touched, and the buttons and blocks that were clicked."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import orjson
+from django import forms
+from django.http import QueryDict
+
+from gates.errors import Invalid
+from gates.inputs import MAX_TEXT
+from wizard.entries import Entries
+from wizard.forms import STEPS
+
+MAX_ACTIONS = 50
+UNREADABLE = "The wizard could not read that. Reload the page, and try again."
+
+
+@dataclass(frozen=True)
+class Submission:
+    step: int
+    data: QueryDict
+    actions: list[dict[str, Any]]
+    page: str
+    turn: int
+
+    @classmethod
+    def read(cls, step: int, data: QueryDict) -> Self:
+        try:
+            actions = orjson.loads(data.get("actions") or "[]")
+            turn = int(data.get("turn") or 0)
+        except ValueError as error:
+            raise Invalid(UNREADABLE) from error
+        listed = isinstance(actions, list) and all(isinstance(action, dict) for action in actions)
+        if not listed or len(actions) > MAX_ACTIONS or not 0 <= turn < 2**31:
+            raise Invalid(UNREADABLE)
+        return cls(step, data, actions, data.get("page", "")[:36], turn)
+
+    @property
+    def touched(self) -> set[str] | None:
+        """The controls that this page has changed since its last answer; None if it does not say.
+
+        The others may be out of date, and must not undo what was entered in a second tab.
+        """
+        return set(self.data["touched"].split()) if "touched" in self.data else None  # type: ignore[union-attr]
+
+    def entered(self, entries: Entries) -> Entries:
+        """Return what the admin has entered, to be put over the draft's entries."""
+        form, touched = STEPS[self.step], self.touched
+        entered: Entries = {}
+        for name in form.names(entries):
+            if touched is not None and name not in touched:
+                continue
+            if isinstance(entries[name], bool):
+                entered[name] = name in self.data
+            elif isinstance(entries[name], list):
+                entered[name] = [text[:MAX_TEXT] for text in self.data.getlist(name) if text]
+            elif name in self.data:
+                entered[name] = self.data.get(name, "")[:MAX_TEXT].replace("\r\n", "\n")
+        for name, value in entered.items():
+            require_choice(name, value)
+        return {name: value for name, value in entered.items() if touched or value != entries[name]}
+
+
+_CHOICES = {
+    name: field
+    for form in STEPS.values()
+    for name, field in form.base_fields.items()
+    if isinstance(field, forms.ChoiceField)
+}
+
+
+def require_choice(name: str, value: object) -> None:
+    """Refuse a choice that no control offers. Unlike typed text, choices decide what the pages look like."""
+    if name in _CHOICES and not _CHOICES[name].valid_value(value):
+        raise Invalid(UNREADABLE)
