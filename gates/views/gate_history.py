@@ -1,5 +1,150 @@
-"""Pages."""
+"""Who changed which gate, and going back."""
 
-from django.urls import URLPattern
+from typing import Any
 
-urlpatterns: list[URLPattern] = []
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_http_methods
+
+from gates.models import District, GateCapture, GateStructure, World
+from gates.models.deleted import DeletedGate
+from gates.services.animations import gates_with_captures
+from gates.services.capture import would_strand
+from gates.services.footing import footing_of, rest_pose
+from gates.services.gate_values import values_of_gate
+from gates.services.history import Record, blocks_of, gates_in_the_way, restore_version
+from gates.services.writes import Door
+from gates.views.common import actor_of, for_builders, for_viewers
+from gates.views.forms import submit
+from gates.views.gate_scenes import scene_of
+from gates.views.gate_words import Wording
+from gates.views.place_fields import PlaceField
+
+PER_PAGE = 30
+DOORS = {
+    Door.WIZARD: "in the wizard",
+    Door.PAGES: "on these pages",
+    Door.API: "through the API",
+    Door.ADMIN: "in the Django admin",
+}
+
+
+def _newest_first() -> QuerySet[Any]:
+    # By number, not by time: the clocks of several processes may disagree.
+    records: QuerySet[Any] = GateStructure.history.order_by("-history_id")
+    return records
+
+
+def _page(request: HttpRequest, records: QuerySet[Any]) -> Page[Any]:
+    return Paginator(records, PER_PAGE).get_page(request.GET.get("page"))
+
+
+def _timeline(request: HttpRequest, records: QuerySet[Any]) -> dict[str, Any]:
+    earlier = _newest_first().filter(id=OuterRef("id"), history_id__lt=OuterRef("history_id"))
+    page = _page(request, records.annotate(before_id=Subquery(earlier.values("history_id")[:1])))
+    before = GateStructure.history.in_bulk([record.before_id for record in page if record.before_id])
+    wording = Wording([*page, *before.values()])
+    revisions = dict(GateStructure.objects.filter(pk__in=[r.id for r in page]).values_list("pk", "revision"))
+    entries = [
+        {
+            "record": record,
+            "door": DOORS.get(record.history_door, ""),
+            "changes": wording.changes(before[record.before_id], record) if record.before_id else [],
+            "blocks": wording.blocks(record),
+            "is_current": revisions.get(record.id) == record.revision,
+            "is_deleted": record.id not in revisions,
+        }
+        for record in page
+    ]
+    return {"page": page, "entries": entries}
+
+
+@require_GET
+@for_viewers
+def all_history(request: HttpRequest) -> HttpResponse:
+    return render(request, "gates/history.html", _timeline(request, _newest_first()))
+
+
+@require_GET
+@for_viewers
+def gate_history(request: HttpRequest, pk: int) -> HttpResponse:
+    records = _newest_first().filter(id=pk)
+    if (latest := records.first()) is None:
+        raise Http404
+    return render(request, "gates/history.html", _timeline(request, records) | {"latest": latest})
+
+
+@require_GET
+@for_viewers
+def deleted_gates(request: HttpRequest) -> HttpResponse:
+    last = _newest_first().filter(id=OuterRef("id")).values("history_id")[:1]
+    ends = DeletedGate.objects.annotate(last=Subquery(last)).values("last")
+    context = _timeline(request, _newest_first().filter(history_id__in=ends))
+    return render(request, "gates/history.html", context | {"only_deleted": True})
+
+
+class RestoreForm(forms.Form):
+    name = forms.CharField()
+    district = PlaceField(District, empty_label="Choose a district")
+    seen_revision = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    force = forms.BooleanField(label="Restore anyway, and leave its blocks where they stand", required=False)
+
+    def __init__(self, record: Record, gate: GateStructure | None, data: Any) -> None:
+        seen = gate.revision if gate else None
+        initial = {"name": record.name, "district": record.district_id, "seen_revision": seen}
+        super().__init__(data, initial=initial)
+        if gate:
+            districts: Any = self.fields["district"]
+            districts.queryset = districts.queryset.filter(domain_id=gate.domain_id)
+
+
+def _preview(record: Record, blocks: GateCapture | None) -> dict[str, Any]:
+    world = World.objects.filter(pk=record.world_id).first()
+    if blocks is None or world is None:
+        return {}
+    # The fallback's row may be gone, and the blocks hold it already.
+    version = GateStructure(**values_of_gate(record) | {"fallback_material_ref_id": None})
+    return {
+        "scene": scene_of(version, blocks, start_open=blocks.captured_open),
+        "footing": footing_of(world, rest_pose(blocks)),
+        "in_the_way": gates_in_the_way(record, blocks),
+    }
+
+
+@require_http_methods(["GET", "POST"])
+@for_builders
+def gate_restore(request: HttpRequest, pk: int, version: int) -> HttpResponse:
+    record = get_object_or_404(_newest_first(), id=pk, history_id=version)
+    gate = gates_with_captures().filter(pk=pk).first()
+    form = RestoreForm(record, gate, request.POST or None)
+    if outcome := submit(form, lambda values: restore_version(record, actor=actor_of(request), **values)):
+        restored, caution = outcome
+        messages.success(request, f"Restored {restored.name} as it was at revision {record.revision}.")
+        if caution:
+            messages.warning(request, caution)
+        return redirect(restored)
+    blocks = blocks_of(record)
+    changes = Wording([gate, record]).changes(gate, record) if gate else []
+    context = {
+        "record": record,
+        "gate": gate,
+        "form": form,
+        "blocks": blocks,
+        "changes": [change for change in changes if change.label != "Active"],
+        "strands": gate and would_strand(gate),
+        "district_is_gone": not District.objects.filter(pk=record.district_id).exists(),
+    }
+    return render(request, "gates/restore.html", context | _preview(record, blocks))
+
+
+urlpatterns = [
+    path("gates/history/", all_history, name="gates-history"),
+    path("gates/deleted/", deleted_gates, name="gates-deleted"),
+    path("gates/<int:pk>/history/", gate_history, name="gate-history"),
+    path("gates/<int:pk>/history/<int:version>/", gate_restore, name="gate-restore"),
+]

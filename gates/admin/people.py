@@ -1,0 +1,40 @@
+"""Django's own pages for users, held to the rule that one admin must stay."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+
+from gates.errors import Conflict
+from gates.services.people import keep_an_admin
+
+
+class PersonChangeForm(UserChangeForm[User]):
+    def clean(self) -> dict[str, Any] | None:
+        if not (self.cleaned_data.get("is_superuser") and self.cleaned_data.get("is_active")):
+            try:
+                keep_an_admin([self.instance.pk])
+            except Conflict as refusal:
+                raise ValidationError(refusal.message) from refusal
+        return super().clean()
+
+
+class PersonAdmin(UserAdmin[User]):
+    form = PersonChangeForm
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        found, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        try:
+            keep_an_admin([person.pk for person in objs])
+        except Conflict as refusal:
+            self.message_user(request, refusal.message, messages.ERROR)
+            protected = [*protected, "The last active admin"]
+        return found, counts, lacking, protected
+
+
+admin.site.unregister(User)
+admin.site.register(User, PersonAdmin)

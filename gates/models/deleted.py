@@ -1,0 +1,40 @@
+"""What the history does not hold of a deleted gate."""
+
+from typing import Any
+
+from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.utils import timezone
+
+from gates.models.gate import GateStructure
+
+GRANT_FIELDS = ("player", "can_open", "can_close", "expires_at")
+
+
+class DeletedGate(models.Model):
+    """It has the id of its gate, and goes when that is restored."""
+
+    id = models.BigIntegerField(primary_key=True)
+    name = models.CharField(max_length=255)
+    deleted_at = models.DateTimeField(default=timezone.now)
+    is_locked = models.BooleanField("locked")
+    grants = models.JSONField("access list")
+
+    class Meta:
+        verbose_name = "deleted gate"
+        ordering = ["-deleted_at"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def grants_of(gate: GateStructure) -> list[dict[str, Any]]:
+    """Return a gate's access list as JSON-safe values, without anything of this installation."""
+    rows = [{name: getattr(grant, name) for name in GRANT_FIELDS} for grant in gate.grants.all()]
+    return [row | {"expires_at": row["expires_at"] and row["expires_at"].isoformat()} for row in rows]
+
+
+@receiver(pre_delete, sender=GateStructure)
+def _remember(instance: GateStructure, **kwargs: Any) -> None:
+    DeletedGate(instance.pk, instance.name, is_locked=instance.is_locked, grants=grants_of(instance)).save()

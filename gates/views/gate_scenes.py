@@ -1,0 +1,48 @@
+"""A gate in its world, for the 3D preview."""
+
+from typing import Any
+
+import orjson
+
+from gates.blocks.volume import UNKNOWN, as_point
+from gates.geometry import Capture
+from gates.geometry.basis import seeds_of
+from gates.geometry.design import Mode
+from gates.models import GateCapture, GateStructure
+from gates.scenes.scene import Marker, make_scene
+from gates.services.animations import document_of
+from gates.services.gate_values import design_of
+from gates.services.world_blocks import import_places, world_version, world_view
+
+
+def scene_of(
+    gate: GateStructure, capture: Capture | GateCapture, *, start_open: bool = False
+) -> dict[str, Any]:
+    """Show a stored capture or a fresh one. Without an animation, show what was selected."""
+    shown: dict[str, Any] = {}
+    if isinstance(capture, GateCapture):
+        shown["animation"] = orjson.loads(capture.animation_json)
+    elif capture.animation:
+        shown["animation"] = document_of(gate, capture.animation)
+    else:
+        view = world_view(gate.world)
+        cells = list(zip(map(as_point, capture.cells), view.at(capture.cells).tolist(), strict=True))
+        shown["blocks"] = [(cell, view.palette[index].state) for cell, index in cells if index > 0]
+        shown["ghosts"] = [cell for cell, index in cells if index in (UNKNOWN, 0)]
+    return make_scene(
+        world_id=gate.world_id,
+        world_version=world_version(gate.world),
+        markers=_markers(gate),
+        facing=gate.face_direction,
+        places=import_places(gate.world),
+        start_open=start_open,
+        **shown,
+    )
+
+
+def _markers(gate: GateStructure) -> list[Marker]:
+    design = design_of(gate)
+    if design.geometry_definition_mode == Mode.FLOOD_FILL:
+        return [Marker("Seed", seed) for seed in seeds_of(design)]
+    points = design.anchor_point, design.reference_point1, design.reference_point2
+    return [Marker(f"p{number}", point) for number, point in enumerate(points) if point]

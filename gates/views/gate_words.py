@@ -1,0 +1,136 @@
+"""A gate's settings and their changes, in words that an admin reads."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from django.db import models
+from django.utils.text import capfirst
+
+from gates.blocks.catalogue import label_of
+from gates.geometry.design import TICKS_PER_SECOND, GateType, Mode, Motion
+from gates.inputs import read_points
+from gates.models import GateCapture, GateStructure, MinecraftMaterialRef
+from gates.models.fields import PointField, PointListField
+from gates.models.materials import MaterialListField
+from gates.services.gate_values import SETTING_FIELDS
+from gates.ui.badges import TYPE_LOOKS
+
+# The hinge's axis follows from the other settings.
+_FIELDS: dict[str, Any] = {
+    field.name: field
+    for field in GateStructure._meta.concrete_fields
+    if field.name in SETTING_FIELDS and field.name != "hinge_axis"
+}
+_UNSET = {"travel_blocks": "Its own size", "auto_close_seconds": "Never", "fallback_material_ref": "Stone"}
+_GRID = "anchor_point reference_point1 reference_point2 geometry_width geometry_height geometry_depth"
+_FILL = "seed_blocks scan_max_blocks scan_max_radius scan_plane_constraint scan_gate_plane"
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    before: str
+    after: str
+
+
+class Wording:
+    """Words the settings of some gates or history records, with one query for each kind that they refer to."""
+
+    def __init__(self, versions: Sequence[Any]) -> None:
+        self.related = {
+            name: field.related_model.objects.in_bulk(_ids(versions, field.attname))
+            for name, field in _FIELDS.items()
+            if field.is_relation
+        }
+        self.captures = GateCapture.objects.only("block_count").in_bulk(_ids(versions, "capture_id"))
+
+    def value(self, version: Any, name: str) -> str:
+        field = _FIELDS[name]
+        value = getattr(version, field.attname)
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        if value in (None, "") or (name == "auto_close_seconds" and not value):
+            return _UNSET.get(name, "None")
+        if field.is_relation:
+            found = self.related[name].get(value, "Deleted since")
+            return found.label if isinstance(found, MinecraftMaterialRef) else str(found)
+        return _plain(field, value)
+
+    def changes(self, old: Any, new: Any) -> list[Change]:
+        """Return the settings, and the blocks, in which two versions differ."""
+        changes = [
+            Change(_label(name), self.value(old, name), self.value(new, name))
+            for name, field in _FIELDS.items()
+            if getattr(old, field.attname) != getattr(new, field.attname)
+        ]
+        if (old.capture_id, old.capture_status) != (new.capture_id, new.capture_status):
+            before, after = self.blocks(old), self.blocks(new)
+            if before != after:
+                changes.append(Change("Blocks", before, after))
+            elif not changes:
+                changes.append(Change("Blocks", before, f"{after}, with other blocks or scenery"))
+        return changes
+
+    def blocks(self, version: Any) -> str:
+        capture = self.captures.get(version.capture_id)
+        if capture is None:
+            return "None"
+        return f"{capture.block_count:,}" + (", out of date" if version.capture_status == "STALE" else "")
+
+
+def _ids(versions: Iterable[Any], attname: str) -> set[int]:
+    return {value for version in versions if (value := getattr(version, attname)) is not None}
+
+
+def _label(name: str) -> str:
+    return str(capfirst(_FIELDS[name].verbose_name))
+
+
+def _plain(field: "models.Field[Any, Any]", value: Any) -> str:
+    if isinstance(field, PointField | PointListField):
+        return ", ".join("{} {} {}".format(*point) for point in read_points(value))
+    if isinstance(field, MaterialListField):
+        return ", ".join(map(label_of, orjson.loads(value)))
+    match field.name:
+        case "gate_type":
+            return TYPE_LOOKS[GateType(value)][0]
+        case "animation_duration_ticks":
+            return f"{value:,} ({value / TICKS_PER_SECOND:g} s)"
+        case "rotation_max_angle_degrees":
+            return f"{value}°"
+    if isinstance(value, int | float):
+        return f"{value:,.10g}"
+    return str(dict(field.flatchoices).get(value, value))
+
+
+def summary_of(gate: GateStructure) -> dict[str, list[tuple[str, str]]]:
+    """Return the settings that matter for this kind of gate, under headings."""
+    doors, turns = gate.gate_type == GateType.DOUBLE_DOORS, gate.motion_type == Motion.ROTATION
+    optional = "left_door_seed_block right_door_seed_block scan_material_whitelist scan_material_blacklist"
+    sections = {
+        "Motion": [
+            "gate_type face_direction motion_type open_direction",
+            "rotation_max_angle_degrees" if turns else "travel_blocks",
+            "mirror_rotation" if doors else "",
+            "animation_duration_ticks animation_tick_rate",
+        ],
+        "Selection": [
+            "geometry_definition_mode",
+            _GRID if gate.geometry_definition_mode == Mode.PLANE_GRID else _FILL,
+            *(name for name in optional.split() if getattr(gate, name)),
+            "captured_open fallback_material_ref tile_entity_policy",
+        ],
+        "In play": [
+            "is_invincible health_max can_respawn",
+            "respawn_rate_seconds" if gate.can_respawn else "",
+            "auto_close_seconds region_closed_id region_opened_id",
+            "icon_material_ref" if gate.icon_material_ref_id else "",
+        ],
+    }
+    wording = Wording([gate])
+    return {
+        heading: [(_label(name), wording.value(gate, name)) for name in " ".join(groups).split()]
+        for heading, groups in sections.items()
+    }

@@ -1,0 +1,38 @@
+// What these pages ask of the 3D preview.
+const TICKS_PER_MILLISECOND = 20 / 1000;
+const viewer = document.querySelector("gate-viewer");
+
+let shown = "";
+let request = null;
+
+/** Move the preview as the real gate moves. Between motions the admin is free to scrub. */
+function followGate() {
+  const motion = document.querySelector("[data-gate-motion]")?.dataset;
+  if (!motion || !Number(motion.duration) || shown === motion.gateMotion + motion.state) return;
+  shown = motion.gateMotion + motion.state;
+  const direction = { OPENING: 1, CLOSING: -1 }[motion.state] ?? 0;
+  const started = performance.now();
+  const step = () => {
+    const tick = Number(motion.tick) + direction * (performance.now() - started) * TICKS_PER_MILLISECOND;
+    viewer.seek(tick);
+    if (direction && tick >= 0 && tick <= Number(motion.duration)) request = requestAnimationFrame(step);
+  };
+  cancelAnimationFrame(request);
+  step();
+}
+
+if (viewer && viewer.dataset.status !== "unsupported") {
+  followGate();
+  document.addEventListener("htmx:afterSettle", followGate);
+
+  const atOnce = document.querySelector("[data-highlight-at-once]");
+  if (atOnce) viewer.highlight(JSON.parse(atOnce.dataset.viewerHighlight));
+}
+
+document.addEventListener("viewer:pick", ({ detail: { cell, normal } }) => {
+  const input = document.querySelector("[data-picks-block]");
+  if (!input) return;
+  const beside = document.querySelector("[data-picks-beside]").checked;
+  input.value = cell.map((part, axis) => part + (beside ? normal[axis] : 0)).join(" ");
+  input.dispatchEvent(new Event("change", { bubbles: true }));
+});
