@@ -1,4 +1,4 @@
-"""A pytest plugin for browser tests: the browser, signing in, accessibility, and clicking in the 3D preview."""
+"""A pytest plugin for browser tests: the browser, signing in, accessibility and the 3D preview."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""The demo's second world: a hall, a cell block and a raised vault. It has no ceiling, so it can be seen into."""
+"""The demo's second world: a hall, cells and a raised vault, with no ceiling to hide them."""
 
 from gates.blocks.volume import Box, Volume
 from gates.demo.site import MOSSY, Site, rectangle

@@ -49,7 +49,8 @@ class Site:
         self._palette = {"air": 0}
 
     def columns(self) -> Iterator[Column]:
-        return product(*(range(self.box.min[axis], self.box.max[axis] + 1) for axis in (0, 2)))
+        xs, zs = (range(self.box.min[axis], self.box.max[axis] + 1) for axis in (0, 2))
+        return product(xs, zs)
 
     def holds(self, point: Point, state: str) -> bool:
         return bool(self._cells[self._index(point)] == self._palette.get(state))

@@ -29,6 +29,15 @@ def _standing_still(blocks: Iterable[tuple[Point, str]]) -> dict[str, Any]:
     return {"anchor": [0, 0, 0], "durationTicks": 0, "palette": list(palette), "closed": closed, "frames": []}
 
 
+def _playable(animation: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        **{key: animation[key] for key in ("anchor", "durationTicks", "closed", "frames")},
+        "beneath": animation.get("beneath", []),
+        "tickRate": animation.get("tickRate", 1),
+        "palette": [look_of(state).to_json() for state in animation["palette"]],
+    }
+
+
 def make_scene(
     *,
     world_id: int | None = None,
@@ -38,6 +47,7 @@ def make_scene(
     ghosts: Iterable[Point] = (),
     markers: Sequence[Marker] = (),
     paths: Iterable[Sequence[Sequence[float]]] = (),
+    unhindered: Mapping[str, Any] | None = None,
     focus: Box | None = None,
     facing: str = "north",
     places: Iterable[tuple[str, Box]] = (),
@@ -45,13 +55,13 @@ def make_scene(
 ) -> dict[str, Any]:
     """Describe what to show. No block of the world is read: the browser asks for those when it lacks them.
 
-    `blocks` are shown when there is no `animation`. `paths` are the lines that a capture's leaves follow.
+    `blocks` are shown when there is no `animation`. `paths` and `unhindered` come from `motion_of`.
     `world_version` must change when the world's blocks do.
     """
     motion = animation or _standing_still(blocks)
     unknown = [as_point(ghost) for ghost in ghosts]
     if animation:
-        cells = [as_point(corner) for corner in animation["bounds"].values()]
+        cells = [as_point(corner) for corner in (unhindered or animation)["bounds"].values()]
     else:
         cells = [as_point(row[:3]) for row in motion["closed"]]
     # Markers count only when they are alone: one mistyped point must not push the gate out of sight.
@@ -62,9 +72,8 @@ def make_scene(
         "worldVersion": world_version,
         "focus": focus.to_json() if focus else None,
         "facing": facing,
-        "gate": {key: motion[key] for key in ("anchor", "durationTicks", "closed", "frames")}
-        | {"beneath": motion.get("beneath", []), "tickRate": motion.get("tickRate", 1)}
-        | {"palette": [look_of(state).to_json() for state in motion["palette"]]},
+        "gate": _playable(motion),
+        "unhindered": _playable(unhindered) if unhindered else None,
         "paths": list(paths),
         "startOpen": start_open,
         "ghosts": unknown,

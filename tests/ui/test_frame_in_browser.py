@@ -48,7 +48,8 @@ def test_components_are_accessible_and_fit_a_phone_in_both_themes(stage, assert_
 
 def test_material_pickers_search_and_survive_a_swap(stage):
     source = """<form hx-post="/stage/page" hx-swap="outerHTML">{% form_fields form %}
-      <button>Send</button><output>{{ form.cleaned_data.icon }} {{ form.cleaned_data.whitelist|join:" " }}</output>
+      <button>Send</button>
+      <output>{{ form.cleaned_data.icon }} {{ form.cleaned_data.whitelist|join:" " }}</output>
       </form>"""
     page = stage(
         page=lambda request: answer(

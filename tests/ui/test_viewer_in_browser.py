@@ -6,9 +6,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from gates.blocks.volume import Box
+from gates.scenes.motion import motion_of
 from gates.scenes.scene import Marker, make_scene
 from gates.services.animations import animation_json
-from tests.builds import fill
+from gates.services.gate_values import design_of
+from tests.builds import PLANKS, fill
 from tests.ui.stage import answer
 
 RECORD_PICKS = (
@@ -50,6 +52,21 @@ def test_it_replays_the_frames_forward_and_back(stage, viewer, world, document, 
 
     page.get_by_role("slider", name="Frame").press("Home")
     assert is_on_screen(viewer, (1, 64, 0)) and not is_on_screen(viewer, (1, 71, 0))
+
+
+def test_a_gate_shows_through_the_wall_that_it_rises_into(stage, viewer, world, build, make_gate):
+    build(fill((0, 64, 0), (2, 67, 0), PLANKS) | fill((-2, 68, -1), (4, 73, 1), "minecraft:blue_wool"))
+    gate = make_gate()
+    motion = motion_of(design_of(gate), gate.capture.snapshot)
+    page = stage(
+        page=showing(make_scene(world_id=world.pk, animation=orjson.loads(animation_json(gate)), **motion))
+    )
+    viewer.look_at((0, 64, 0), (2, 71, 0), "north")
+    bare_red = color_at(viewer, (1, 70, -1))[0]
+
+    page.get_by_role("slider", name="Frame").press("End")
+    expect(viewer.element).to_have_attribute("data-gate-blocks", "0")
+    assert color_at(viewer, (1, 70, -1))[0] > bare_red + 40
 
 
 def test_a_swap_keeps_the_camera_and_the_surroundings(stage, viewer, page, world, document):

@@ -9,12 +9,13 @@ TomSelect.define("remove_button", removeButton);
 
 const PICKERS = "select[data-materials-url]";
 const MAX_OPTIONS = 50;
+const FETCHED = 200; // More than are shown, so that the best matches are among them.
 
 const swatch = (color) =>
   `<svg class="swatch" viewBox="0 0 1 1" aria-hidden="true"><rect width="1" height="1" fill="${color}"/></svg>`;
 
 async function search(url, text) {
-  const query = new URLSearchParams({ search: text.trim().replaceAll(" ", "_"), pageSize: MAX_OPTIONS });
+  const query = new URLSearchParams({ search: text.trim().replaceAll(" ", "_"), pageSize: FETCHED });
   const response = await fetch(`${url}?${query}`, { headers: { Accept: "application/json" } });
   if (!response.ok) throw new Error(response.statusText);
   const { items } = await response.json();
@@ -25,7 +26,8 @@ function enhance(select) {
   const picker = new TomSelect(select, {
     plugins: select.multiple ? { remove_button: { title: "Remove" } } : { clear_button: { title: "Clear" } },
     searchField: ["text", "value"],
-    sortField: [{ field: "$score" }, { field: "text" }],
+    sortField: [{ field: "$score", direction: "desc" }, { field: "text" }],
+    highlight: false,
     maxOptions: MAX_OPTIONS,
     preload: "focus",
     loadThrottle: 150,

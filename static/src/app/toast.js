@@ -7,7 +7,7 @@ export function toast(message, level = "info") {
   if ([...shelf.children].some((shown) => shown.textContent.trim() === message)) return;
   const element = document.getElementById("toast-template").content.firstElementChild.cloneNode(true);
   element.classList.add(`alert-${level}`);
-  element.querySelector("span").textContent = message;
+  element.querySelector("[data-message]").textContent = message;
   element.querySelector("button").addEventListener("click", () => element.remove());
   shelf.append(element);
   setTimeout(() => element.remove(), SHOWN_MS);

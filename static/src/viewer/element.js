@@ -18,6 +18,7 @@ export class GateViewer extends HTMLElement {
   #rig;
   #player;
   #replay;
+  #unhindered;
   #scene;
   #sceneText;
   #world = new Surroundings();
@@ -41,7 +42,9 @@ export class GateViewer extends HTMLElement {
     this.#rig = new Rig(this.#canvas);
     this.#player = new Player(this.#parts, (moved) => {
       this.dataset.tick = this.#player.tick;
-      if (moved) this.#redraw("gate");
+      const { frame } = this.#unhindered;
+      this.#unhindered.seek(this.#unhindered.frameAt(this.#player.tick));
+      if (moved || frame !== this.#unhindered.frame) this.#redraw("gate");
     });
     this.#listen();
     this.#resize();
@@ -111,12 +114,13 @@ export class GateViewer extends HTMLElement {
   async #show(scene) {
     const before = this.#scene;
     this.#scene = scene;
-    if (!same(before?.gate, scene.gate) || before.startOpen !== scene.startOpen) {
+    if (["gate", "unhindered", "paths", "startOpen"].some((key) => !same(before?.[key], scene[key]))) {
       // Stay at the same point of the motion while it is tuned, but pick from the blocks as they were built.
       const keep = this.#replay?.durationTicks && before.startOpen === scene.startOpen && !("picking" in this.dataset);
       const progress = keep ? this.#player.tick / this.#replay.durationTicks : Number(scene.startOpen);
       this.#replay = new Replay(scene.gate);
-      this.#stage.showPath(this.#replay, scene.paths);
+      this.#unhindered = scene.unhindered ? new Replay(scene.unhindered) : this.#replay;
+      this.#stage.showPath(this.#unhindered, scene.paths);
       this.#player.load(this.#replay, progress * scene.gate.durationTicks);
     }
     this.#stage.showGhosts(scene.ghosts);
@@ -282,7 +286,7 @@ export class GateViewer extends HTMLElement {
   #listMarkersAndPlaces() {
     const { markers, places } = this.#scene;
     showLabels(this.#parts.labels, markers);
-    this.#parts.places.replaceChildren(new Option("Go to an import…", ""), ...places.map(({ label }, i) => new Option(label, i)));
+    this.#parts.places.replaceChildren(new Option("Imports…", ""), ...places.map(({ label }, i) => new Option(label, i)));
     this.#parts.places.hidden = !places.length;
   }
 
@@ -321,7 +325,7 @@ export class GateViewer extends HTMLElement {
     const stale = this.#stale;
     if (stale.terrain || stale.carving) this.#carve();
     if (stale.terrain) this.dataset.worldBlocks = this.#stage.showTerrain(this.#world.terrain);
-    if (stale.gate) this.#stage.showGate(this.#replay, this.#parts.xray.ariaPressed === "true");
+    if (stale.gate) this.#stage.showGate(this.#replay, this.#unhindered, this.#parts.xray.ariaPressed === "true");
     this.#stale = {};
     this.#stage.draw(this.#rig.camera);
 

@@ -66,12 +66,12 @@ export class Stage {
     if (box) this.#ground.position.fromArray(middleOf(box).map(Math.floor).with(1, box.min[1]));
   }
 
-  showGate(replay, xray) {
-    const blocks = [...replay.blocks.values()];
-    const outline = outlineOf(replay.cells, GATE, 0.08);
-    this.#gate.show(partsOf(blocks));
+  /** `whole` has the blocks of `replay`, and also those that are inside solid scenery. */
+  showGate(replay, whole, xray) {
+    const outline = outlineOf(whole.cells, GATE, 0.08);
+    this.#gate.show(partsOf([...replay.blocks.values()]));
     this.#outline.show(outline);
-    this.#hidden.show(xray ? partsOf(blocks, GATE) : []);
+    this.#hidden.show(xray ? partsOf([...whole.blocks.values()], GATE) : []);
     this.#hiddenLines.show(xray ? outline : []);
   }
 

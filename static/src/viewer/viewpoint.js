@@ -14,7 +14,7 @@ export const isOverview = (box) => Math.max(...sizeOf(box)) > 40;
 
 /** Return the first pose that frames a box, stands clear of walls and sees most of the gate. */
 export function bestPose(rig, box, facing, replay, terrain) {
-  const lift = isOverview(box) ? 10 : 0;
+  const lift = isOverview(box) || !replay.blocks.size ? 12 : 0;
   const poses = VIEWPOINTS.map(([turn, elevation]) => rig.framing(box, Rig.bearingOf(facing) + turn, elevation + lift));
   if (!terrain) return poses[0];
   const { cells } = replay;
