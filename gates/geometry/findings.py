@@ -7,6 +7,7 @@ from typing import Any, Self
 from gates.blocks.volume import Point, Points, as_point
 from gates.geometry.cells import distinct
 from gates.geometry.design import Facing
+from gates.names import camel, snake
 
 MAX_POSITIONS = 500
 ERROR_CODES = frozenset(
@@ -16,7 +17,7 @@ ERROR_CODES = frozenset(
 
 @dataclass(frozen=True)
 class Fix:
-    """One change that mends a finding: `dataclasses.replace(design, **values)`."""
+    """What mends a finding: `dataclasses.replace(design, **values)`. Its JSON suits a gate PUT."""
 
     label: str
     values: dict[str, Any]
@@ -24,14 +25,14 @@ class Fix:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         values: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in data["values"].items()
+            snake(k): tuple(v) if isinstance(v, list) else v for k, v in data["values"].items()
         }
         if "face_direction" in values:
             values["face_direction"] = Facing(values["face_direction"])
         return cls(data["label"], values)
 
     def to_json(self) -> dict[str, Any]:
-        values = {name: list(v) if isinstance(v, tuple) else v for name, v in self.values.items()}
+        values = {camel(name): list(v) if isinstance(v, tuple) else v for name, v in self.values.items()}
         return {"label": self.label, "values": values}
 
 

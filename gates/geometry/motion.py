@@ -119,11 +119,21 @@ class Slide(Mover):
     def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
         super().__init__(design, reverse)
         self.strands_upright = design.motion_type == Motion.LATERAL
-        step, up, _ = self.lattice.to_local(cells)
-        size = int(np.ptp(step if self.strands_upright else up)) + 1
-        if design.geometry_definition_mode == Mode.PLANE_GRID:
-            size = max(size, design.geometry_width if self.strands_upright else design.geometry_height)
-        self.last_stage = design.travel_blocks or size
+        self.last_stage = design.travel_blocks or self._size(cells)
+
+    def _size(self, cells: Points) -> int:
+        """Return the height or width of the selection: the same for the closed pose as for the open one."""
+        design, lattice = self.design, self.lattice
+        is_grid = design.geometry_definition_mode == Mode.PLANE_GRID
+        ahead, up, aside = lattice.to_axes(cells)
+        if not self.strands_upright:
+            # An uploaded snapshot may be larger than its grid.
+            return max(int(np.ptp(up)) + 1, design.geometry_height if is_grid else 1)
+        if is_grid and not (lattice.is_cardinal or lattice.is_diagonal):
+            return design.geometry_width
+        run, rise = lattice.slope
+        steps = int(np.ptp(ahead * run + aside * rise)) * run / (run * run + rise * rise)
+        return max(math.ceil(steps - 0.5) + 1, design.geometry_width if is_grid else 1)
 
     def _offsets(self, stages: Ints) -> tuple[Ints, Ints]:
         aside = self.lattice.drift(stages) if self.strands_upright else np.zeros_like(stages)
@@ -153,6 +163,7 @@ class Turn(Mover):
     pivots: Ints  # The spot of each leaf's hinge.
     senses: Ints  # Which way round each leaf turns.
     spacing = 1.0  # Of b, in blocks.
+    slope = 0.0  # At which a leaf runs from its hinge, as b over a.
 
     def __init__(self, design: Design, reverse: bool) -> None:
         super().__init__(design, reverse)
@@ -165,8 +176,8 @@ class Turn(Mover):
     def claims(self, stages: Ints, a: Ints, b: Ints) -> Claims:
         leaves = self.leaves(a, b)
         pivot_a, pivot_b = self.pivots[leaves].T
-        slope, straightening = self._course(a - pivot_a, b - pivot_b, leaves)
-        heading, length = math.atan(slope), math.hypot(1, slope)
+        heading, length = math.atan(self.slope), math.hypot(1, self.slope)
+        straightening = self._straightening(a - pivot_a, leaves)
         arm_a, arm_b = a - pivot_a, (b - pivot_b) * self.spacing
         angles = np.radians(self.degrees * stages / self.last_stage)[:, None] * self.senses
         cos, sin = np.cos(angles)[:, leaves], np.sin(angles)[:, leaves]
@@ -200,9 +211,9 @@ class Turn(Mover):
         to_a, to_b = near_a.take(rows).astype(np.int64), near_b.take(rows).astype(np.int64)
         return Claims(frame, source, to_a + pivot_a[source], to_b + pivot_b[source], rank)
 
-    def _course(self, a: Ints, b: Ints, leaves: Ints) -> tuple[float, Floats]:
-        """Return the slope at which the leaves run from their hinges, and each spot's way onto it along b."""
-        return 0.0, np.zeros(len(a))
+    def _straightening(self, a: Ints, leaves: Ints) -> Floats:
+        """Return how far along b each spot is from its place in a leaf without steps."""
+        return np.zeros(len(a))
 
     def _lead(self, cells: Points) -> Floats:
         return self._hinge_distance(cells)
@@ -258,32 +269,34 @@ class Swing(Turn):
     strands_upright = True
     leaf_count = 2
 
-    def __init__(self, design: Design, reverse: bool) -> None:
+    def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
         super().__init__(design, reverse)
         self.hinges = points_of(hinge.point for hinge in hinges_of(design, self.lattice))
         self.pivots = np.column_stack(self.split(self.hinges)[:2])
         # On a grid, the seeds may be given the other way round than p0 and p1.
         left = self.sense if (self.pivots[1] - self.pivots[0]) @ self.lattice.slope >= 0 else -self.sense
         self.senses = np.array([left, -left if design.mirror_rotation else left])
+        self.slope, self.phases = self._fit(*self.split(cells)[:2])
 
-    def _course(self, a: Ints, b: Ints, leaves: Ints) -> tuple[float, Floats]:
+    def _fit(self, a: Ints, b: Ints) -> tuple[float, Floats]:
+        """Return the slope of the leaves, and for each the phase at which it steps aside."""
         run, rise = self.lattice.slope
         if abs(rise) in (0, run):
-            return rise / run, np.zeros(len(a))
+            return rise / run, np.full(self.leaf_count, 0.5)
         # On any other slope, builders step aside where they like, and seeds may be a block off a straight
         # or diagonal leaf. Take the line that explains the blocks with the fewest layers.
-        phases = (np.arange(min(run, MAX_PHASES)) + 0.5)[:, None] / min(run, MAX_PHASES)
-        options = []
-        for slope in (0.0, math.copysign(1, rise), rise / run):
-            drifts = np.floor(a * slope + phases)
-            straightening, layers = (a * slope).astype(np.float64), 0
-            for leaf in np.unique(leaves):
-                own = leaves == leaf
-                counts = [len(np.unique((b - drift)[own])) for drift in drifts]
-                straightening[own] -= drifts[np.argmin(counts), own]
-                layers += min(counts)
-            options.append((layers, slope, straightening))
-        return min(options, key=lambda option: option[0])[1:]
+        phases = (np.arange(min(run, MAX_PHASES)) + 0.5) / min(run, MAX_PHASES)
+        leaves = self.leaves(a, b)
+        arms = [(a[leaves == leaf] - x, b[leaves == leaf] - z) for leaf, (x, z) in enumerate(self.pivots)]
+        slopes = 0.0, math.copysign(1, rise), rise / run
+        layers = np.array(
+            [[[len(np.unique(z - np.floor(x * s + p))) for p in phases] for x, z in arms] for s in slopes]
+        )
+        best = int(layers.min(axis=2).sum(axis=1).argmin())
+        return slopes[best], phases[layers[best].argmin(axis=1)]
+
+    def _straightening(self, a: Ints, leaves: Ints) -> Floats:
+        return (a * self.slope - np.floor(a * self.slope + self.phases[leaves])).astype(np.float64)
 
     def _squared_distances(self, a: Ints, b: Ints) -> Ints:
         return (a - self.pivots[:, :1]) ** 2 + (b - self.pivots[:, 1:]) ** 2
@@ -310,4 +323,4 @@ def mover_of(design: Design, cells: Points, reverse: bool = False) -> Mover:
     """Return the motion of a design. The cells give a slide its default travel."""
     if design.motion_type != Motion.ROTATION:
         return Slide(design, cells, reverse)
-    return Tip(design, reverse) if design.gate_type == GateType.DRAWBRIDGE else Swing(design, reverse)
+    return Tip(design, reverse) if design.gate_type == GateType.DRAWBRIDGE else Swing(design, cells, reverse)

@@ -271,3 +271,12 @@ def test_a_leaf_holds_together_however_it_steps_along_the_line_between_the_seeds
     design = doors((0, 64, 0), right, rotation_max_angle_degrees=180, animation_duration_ticks=180)
     for _, after in replay(document(rebuild(design, BlockSet.of(world), site_of(world))), world):
         assert len(parts(after, CORNER_STEPS)) == 1
+
+
+@pytest.mark.parametrize("line", [(2, 0, 1), (5, 0, -3), (4, 0, 3)])
+@pytest.mark.parametrize("width", range(2, 8))
+def test_a_slanted_slide_captured_open_returns_to_where_it_was(line, width):
+    design = grid(width, 1, 3, line=line, motion_type=Motion.LATERAL, captured_open=True)
+    world = built(design)
+    result = run(design, world)
+    assert played(result, result.snapshot.to_dict()) == world

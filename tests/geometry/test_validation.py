@@ -132,4 +132,5 @@ def test_findings_survive_json_and_keep_a_sample_of_their_positions():
     findings += run(fill((0, 64, 0), scan_max_blocks=1), {(0, 64, 0): PLANKS, (0, 63, 0): STONE}).findings
 
     assert [Finding.from_json(finding.to_json()) for finding in findings] == findings
+    assert findings[2].to_json()["fix"]["values"] == {"scanMaterialWhitelist": ["minecraft:oak_planks"]}
     assert 250 <= len(findings[1].positions) <= 500
