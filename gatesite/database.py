@@ -26,7 +26,7 @@ def maintenance() -> Iterator[None]:
     """Keep other processes from migrating, backing up or restoring. The lock dies with its process."""
     try:
         if connection.vendor == "sqlite":
-            # Taken before connecting: two connections that switch a new file to WAL do not wait for each other.
+            # Taken before connecting: two connections that switch a new file to WAL do not take turns.
             with FileLock(f"{connection.settings_dict['NAME']}.lock"):
                 yield
         else:

@@ -71,7 +71,7 @@ class Server:
         """Serve until a signal comes, then finish the requests that have begun."""
         while not self._stopping:
             self._poll()
-        # Only the listening socket: the server's own `close` also closes the pipe that its threads wake us by.
+        # Only the listening socket: the server's own `close` also closes the pipe that wakes this loop.
         wasyncore.dispatcher.close(self._waitress)
         deadline = monotonic() + DRAIN_SECONDS
         self._poll()

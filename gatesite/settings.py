@@ -27,7 +27,7 @@ if _url := environment.public_url():
     if _url.scheme == "https":
         SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
         SECURE_SSL_HOST = _url.netloc
-        # A plugin or a health check on this machine needs no proxy, and Java turns a redirected PUT into a GET.
+        # A plugin on this machine needs no proxy, and Java turns a redirected PUT into a GET.
         SECURE_REDIRECT_EXEMPT = [r"^api/"]
         SECURE_HSTS_SECONDS = 30 * 24 * 3600
         # These two ask to force HTTPS on every subdomain, which is not ours to decide: a map may live on one.

@@ -109,7 +109,7 @@ def find_npm() -> str:
         return npm
     sys.exit(
         f"Building Gatesite's pages needs Node.js {OLDEST_NODE} or newer with npm, but {problem}. "
-        "Get both from https://nodejs.org/ (on Debian or Ubuntu: apt-get install nodejs npm) and run this again."
+        "Get both from https://nodejs.org/ (on Debian or Ubuntu: apt-get install nodejs npm)."
     )
 
 

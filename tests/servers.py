@@ -98,7 +98,7 @@ class Server:
 
 
 def url_of_test_database():
-    """Return the address of the running test's own database. Its fixtures must commit: use transactional_db."""
+    """Return the address of the running test's database. Use transactional_db, so that fixtures commit."""
     from django.db import connection
 
     name = connection.settings_dict["NAME"]
