@@ -19,6 +19,7 @@ def _grid(p0: Point, p1: Point, p2: Point, size: Point) -> dict[str, Any]:
 
 PORTCULLIS = {
     "name": "Main portcullis",
+    "is_invincible": False,
     "gate_type": "SLIDING",
     "face_direction": "north",
     **_grid((-2, 65, -20), (2, 65, -20), (-2, 65, -19), (5, 6, 1)),
@@ -38,6 +39,7 @@ DIAGONAL_BRIDGE = {
 }
 DOUBLE_DOORS = {
     "name": "Doors of the keep",
+    "is_invincible": False,
     "gate_type": "DOUBLE_DOORS",
     "face_direction": "north",
     "geometry_definition_mode": "FLOOD_FILL",

@@ -17,7 +17,7 @@ FACES = (
     ([[0, 1, 5], [3, 1, 5], [3, 4, 5], [0, 4, 5]], 1.15),
     ([[3, 1, 2], [3, 1, 5], [3, 4, 5], [3, 4, 2]], 0.85),
 )
-# Seen from the south-south-east, so that a gate on either diagonal shows its face and not its edge.
+# Seen from the south-south-east.
 PROJECTION = np.array([[0.91, 0.19], [0.0, -0.9], [-0.42, 0.41]])
 TOWARD_EYE = np.array([0.38, 0.45, 0.82])
 
@@ -37,8 +37,10 @@ def render_thumbnail(blocks: Iterable[tuple[Point, str]], size: int = 160) -> by
     if parts:
         cells = np.array([cell for cell, _ in parts])
         boxes = np.tile(cells - cells.min(axis=0), 2) + np.array([part[:6] for _, part in parts]) / 16
-        if np.ptp(cells[:, 2]) > np.ptp(cells[:, 0]) * 1.5:
-            boxes = boxes[:, [2, 1, 0, 5, 4, 3]]  # Show the broad side.
+        xs, _, zs = cells.T
+        # A gate that runs towards the eye would show only its edge: give it a quarter turn.
+        if np.ptp(0.42 * xs + 0.91 * zs) > 1.5 * np.ptp(0.91 * xs - 0.42 * zs):
+            boxes = boxes[:, [5, 1, 0, 2, 4, 3]] * [-1, 1, 1, -1, 1, 1]
         corners = boxes[:, [indices for indices, _ in FACES]] @ PROJECTION
         low, high = corners.min(axis=(0, 1, 2)), corners.max(axis=(0, 1, 2))
         corners = (corners - (low + high) / 2) * (0.9 * side / (high - low).max()) + side / 2

@@ -233,7 +233,7 @@ export class GateViewer extends HTMLElement {
       if (event.button === 0 && !dragged) this.#pick(this.#blockUnder(event));
     };
     canvas.onpointermove = (event) => this.#hover(event.buttons ? null : this.#blockUnder(event));
-    canvas.onpointerleave = () => this.#hover(null);
+    canvas.onpointerleave = canvas.onblur = () => this.#hover(null);
     canvas.onkeydown = (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey || !this.#scene) return;
       const centre = () => this.#firstBlock(this.#rig.rayThrough([0.5, 0.5]));
