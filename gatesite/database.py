@@ -80,7 +80,11 @@ def require_utf8mb4(using: str, **signal: Any) -> None:
     if database.vendor != "mysql":
         return
     with database.cursor() as cursor:
-        cursor.execute("SELECT @@character_set_database")
+        # Not @@character_set_database, which dates from connecting: another process may have changed it.
+        cursor.execute(
+            "SELECT default_character_set_name FROM information_schema.schemata "
+            "WHERE schema_name = DATABASE()"
+        )
         (charset,) = cursor.fetchone()
         if charset == "utf8mb4":
             return

@@ -25,12 +25,13 @@ def sqlite_file(path: Path) -> Iterator[BaseDatabaseWrapper]:
     """Connect to a scratch file, which need not survive a crash."""
     options = {"init_command": "PRAGMA synchronous=OFF"}
     config = connections.configure_settings({"default": {"ENGINE": SQLITE, "NAME": path, "OPTIONS": options}})
-    database = connections["backup"] = DatabaseWrapper(config["default"], alias="backup")
+    alias = str(path)
+    database = connections[alias] = DatabaseWrapper(config["default"], alias=alias)
     try:
         yield database
     finally:
         database.close()
-        del connections["backup"]
+        del connections[alias]
 
 
 def tables_of(apps: Apps) -> list[Table]:
