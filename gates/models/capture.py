@@ -1,6 +1,5 @@
 """What was captured of a gate: its blocks, its scenery and its animation."""
 
-import zlib
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -8,23 +7,30 @@ import orjson
 from django.db import models
 
 from gates.blocks.volume import Box
+from gates.deflated import Deflated
 from gates.models.gate import GateStructure
 from gates.models.materials import MinecraftBlockRef
 
 if TYPE_CHECKING:
     from gates.geometry import Animation, BlockSet
 
-_FORMAT = b"\x01"  # Then JSON, compressed with zlib.
+_FORMAT = b"\x02"  # Then a JSON object without its opening brace, as a `Deflated`.
 
 
-def pack(json: bytes) -> bytes:
-    return _FORMAT + zlib.compress(json, 3)
+def pack(json_object: bytes) -> bytes:
+    """Return the blob of a JSON object. The brace stays out, so that an answer can put fields in front."""
+    return _FORMAT + Deflated.of(json_object[1:]).to_bytes()
+
+
+def packed_fields(blob: bytes | memoryview) -> Deflated:
+    """Return what follows the object's opening brace, still compressed."""
+    if blob[:1] != _FORMAT:
+        raise ValueError("This gate was stored by another version of Gatesite. Upgrade to read it.")
+    return Deflated.from_bytes(memoryview(blob)[1:])
 
 
 def unpack(blob: bytes | memoryview) -> bytes:
-    if blob[:1] != _FORMAT:
-        raise ValueError("This gate was stored by a newer Gatesite. Upgrade to read it.")
-    return zlib.decompress(blob[1:])
+    return b"{" + packed_fields(blob).inflate()
 
 
 class GateCapture(models.Model):

@@ -22,17 +22,14 @@ def encode(animation: Animation) -> tuple[str, bytes]:
     return hashlib.sha256(body).hexdigest()[:16], body
 
 
-def _heading(gate: GateStructure, animation_id: str) -> dict[str, Any]:
-    return {
-        "gateId": gate.pk,
-        "animationId": animation_id,
-        "worldId": gate.world_id,
-        "world": gate.world.name,
-    }
+def document_start(gate: GateStructure, animation_id: str) -> bytes:
+    """Return the opening brace of a document and the fields that name its gate. The stored ones follow."""
+    names = {"gateId": gate.pk, "animationId": animation_id, "worldId": gate.world_id}
+    return orjson.dumps(names | {"world": gate.world.name})[:-1] + b","
 
 
 def _joined(gate: GateStructure, animation_id: str, body: bytes) -> bytes:
-    return orjson.dumps(_heading(gate, animation_id))[:-1] + b"," + body[1:]
+    return document_start(gate, animation_id) + body[1:]
 
 
 def animation_json(gate: GateStructure, capture: GateCapture | None = None) -> bytes:
