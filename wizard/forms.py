@@ -186,7 +186,7 @@ class OptionsForm(StepForm):
     tile_entity_policy = _choice(
         "Tile entity policy",
         {
-            TileEntityPolicy.DECORATIVE_ONLY: "Decorative only: signs, banners and heads travel",
+            TileEntityPolicy.DECORATIVE_ONLY: "Decorative only: signs, banners, heads",
             TileEntityPolicy.NONE: "None: all become the fallback",
             TileEntityPolicy.ALL: "All: not supported yet",
         },

@@ -42,7 +42,13 @@ class Click:
 def prompt_for(entries: Entries) -> str:
     """Say what the next click will do."""
     if is_grid(entries):
-        return "Now click the opposite corner." if entries["first_click"] else "Click one corner of the gate."
+        if entries["first_click"]:
+            return "Now click the opposite corner."
+        return (
+            "To select afresh, click a corner."
+            if entries["anchor_point"]
+            else "Click one corner of the gate."
+        )
     if entries["click_target"] == "material":
         return "Click a block whose material belongs to the gate too."
     if entries["click_target"] == "seed":
@@ -50,6 +56,8 @@ def prompt_for(entries: Entries) -> str:
     if has_two_leaves(entries):
         if entries["first_click"]:
             return "Now click the hinge of the other leaf."
+        if all(entries[name] for name in HINGES):
+            return "To select afresh, click a hinge."
         return "Click the hinge of one leaf: a block in its outermost column."
     if entries["gate_type"] == GateType.DRAWBRIDGE:
         return "Click a block in the row that the bridge turns about. It becomes the seed."

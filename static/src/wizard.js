@@ -35,6 +35,12 @@ form.addEventListener("click", ({ target }) => {
   if (fix || verb === "forget-click") form.querySelector("gate-viewer canvas").focus({ preventScroll: true });
 });
 
+form.addEventListener("click", ({ target }) => {
+  const part = document.getElementById(target.closest("[data-reveal]")?.dataset.reveal);
+  part?.scrollIntoView({ block: "center" });
+  part?.focus({ preventScroll: true });
+});
+
 form.addEventListener("keydown", (event) => {
   const add = event.key === "Enter" && event.target.matches("input") && event.target.closest(".wizard-add");
   if (!add) return;
