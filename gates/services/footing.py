@@ -56,4 +56,4 @@ def hold_if_built_over(gate: GateStructure, *, actor: Actor) -> str:
     if not (len(taken) and gate.is_active):
         return ""
     update_gate(gate.pk, {"is_active": False}, actor=actor)
-    return f"{gate.name} is inactive: other blocks stand in {len(taken):,} of its cells. Look before you activate it."
+    return f"{gate.name} is inactive: other blocks stand in {len(taken):,} of its cells. Check them first."

@@ -10,7 +10,7 @@ from gates import geometry
 from gates.blocks.state import StateError, normalize_state
 from gates.blocks.view import WorldView
 from gates.errors import Invalid
-from gates.geometry import BlockSet, Capture, DesignError, Site
+from gates.geometry import Animation, BlockSet, DesignError, PlacedGate, Site
 from gates.inputs import read_list, read_text
 from gates.models import District, Domain, GateCapture, GateStructure, Street, World
 from gates.models.fields import name_key
@@ -129,28 +129,29 @@ def _materials(entry: Entry) -> dict[str, Any]:
     return values
 
 
+def _rebuilt(
+    gate: GateStructure, snapshot: BlockSet, previous: PlacedGate | None
+) -> tuple[Animation, BlockSet]:
+    """Return the animation and the scenery of a closed pose in a world of which nothing else is known."""
+    site = Site(WorldView.of(), gate.world.min_y, gate.world.max_y)
+    try:
+        capture = geometry.rebuild(design_of(gate), snapshot, site, previous)
+    except DesignError as error:
+        raise Invalid(errors=error.errors) from error
+    refuse_errors(capture)
+    assert capture.animation is not None and capture.scenery is not None  # A rebuild without errors has both.
+    return capture.animation, capture.scenery
+
+
 def _recorded(gate: GateStructure, snapshot: BlockSet, scenery: BlockSet) -> GateCapture:
     """Return a file's blocks as a capture that is never stored. Its animation is our own work."""
-    view = WorldView.of()
-
-    def rebuilt() -> Capture:
-        try:
-            capture = geometry.rebuild(
-                design_of(gate), snapshot, Site(view, gate.world.min_y, gate.world.max_y)
-            )
-        except DesignError as error:
-            raise Invalid(errors=error.errors) from error
-        refuse_errors(capture)
-        return capture
-
-    bare = rebuilt().animation
-    assert bare is not None  # A rebuild without errors has one.
+    bare, _ = _rebuilt(gate, snapshot, None)
     reach = bare.bounds.grown(1)
     # Scenery elsewhere is of no use, and each stray cell would cost a whole section of memory.
     near = scenery.take(((scenery.cells >= reach.min) & (scenery.cells <= reach.max)).all(axis=1))
-    view.put(near.cells, view.intern(near.palette)[near.indices])
-    capture = rebuilt()
-    assert capture.animation is not None and capture.scenery is not None
     recorded = GateCapture(captured_open=gate.captured_open, findings=[])
-    recorded.snapshot, recorded.scenery, recorded.animation = snapshot, capture.scenery, capture.animation
+    recorded.snapshot = snapshot
+    recorded.animation, recorded.scenery = _rebuilt(
+        gate, snapshot, PlacedGate(gate.name, bare, near, gate.captured_open)
+    )
     return recorded

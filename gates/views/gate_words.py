@@ -36,7 +36,7 @@ class Change:
 
 
 class Wording:
-    """Words the settings of some gates or history records, with one query for each kind that they refer to."""
+    """Words the settings of gates or history records, with one query for each kind that they refer to."""
 
     def __init__(self, versions: Sequence[Any]) -> None:
         self.related = {

@@ -36,7 +36,7 @@ def test_changes_are_told_in_words_with_their_author(builder_client, api, gate):
     assert {(c.label, c.before, c.after) for c in response.context["entries"][0]["changes"]} == {
         ("Duration in ticks", "60 (3 s)", "30 (1.5 s)"),
         ("Active", "Yes", "No"),
-        ("Material whitelist", "None", "Oak Planks"),
+        ("Material whitelist", "None", "Oak planks"),
     }
     assert "by key admin through the API" in response.text
 
