@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import pre_migrate
 
 
@@ -9,4 +9,4 @@ class GatesiteConfig(AppConfig):
         from gatesite.database import require_utf8mb4
 
         # Django sends this signal only for apps that have models.
-        pre_migrate.connect(require_utf8mb4, sender=self.apps.get_app_config("gates"))
+        pre_migrate.connect(require_utf8mb4, sender=apps.get_app_config("gates"))

@@ -1,7 +1,7 @@
 """Static files, served from where they were installed: there is no `collectstatic` to forget."""
 
 import hashlib
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from django.conf import settings
@@ -35,7 +35,7 @@ class VersionedStorage(StaticFilesStorage):
         return f"{super().url(name)}?v={version}" if version else super().url(name)
 
 
-class StaticFilesMiddleware(WhiteNoiseMiddleware):
+class StaticFilesMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
     @staticmethod
     def serve(static_file: StaticFile, request: HttpRequest) -> HttpResponseBase:
         # Compression marks the ETag as weak, and WhiteNoise compares it letter for letter.
@@ -43,8 +43,7 @@ class StaticFilesMiddleware(WhiteNoiseMiddleware):
             request.META["HTTP_IF_NONE_MATCH"] = etag.removeprefix("W/")
         request.META.pop("HTTP_RANGE", None)  # A range of the plain file is no range of the compressed one.
         # Compressed on the way out, which a browser asks for once a release.
-        send = gzip_page(lambda request: WhiteNoiseMiddleware.serve(static_file, request))
-        response: HttpResponseBase = send(request)
+        response: HttpResponseBase = gzip_page(partial(WhiteNoiseMiddleware.serve, static_file))(request)
         version = request.GET.get("v")
         current = version and version == version_of(request.path_info.removeprefix(settings.STATIC_URL))
         response["Cache-Control"] = FOREVER if current else "no-cache"

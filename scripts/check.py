@@ -39,7 +39,7 @@ def run_stage(stage: str, more: list[str]) -> bool | None:
             ["ruff", "check", "."],
             ["ruff", "format", "--check", "."],
             ["djlint", "--lint", "."],
-            ["lint-imports", "--no-cache"],
+            ["lint-imports", "--no-cache", "--no-logo"],
         )
     if stage == "types":
         return passes(["mypy"])
@@ -65,7 +65,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stages", nargs="*", metavar="STAGE", help=", ".join(STAGES))
     wanted = parser.parse_args(sys.argv[1:split]).stages or STAGES
-    if unknown := set(wanted) - set(STAGES):
+    unknown = set(wanted) - set(STAGES)
+    if unknown:
         parser.error(f"there is no stage {unknown.pop()}; choose from {', '.join(STAGES)}")
 
     # No check may touch the database or the settings of a site that runs from this checkout.

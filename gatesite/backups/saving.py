@@ -4,6 +4,7 @@ import os
 import tempfile
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -49,7 +50,7 @@ def _copy_from_server(path: Path) -> None:
     # The tables as they stand, not today's models: an upgrade may be installed and not yet migrated.
     loader = MigrationLoader(connection)
     applied = [node for node in loader.graph.nodes if node in loader.applied_migrations]
-    tables = [MigrationRecorder.Migration, *tables_of(loader.project_state(applied).apps)]
+    tables: list[Any] = [MigrationRecorder.Migration, *tables_of(loader.project_state(applied).apps)]
     with sqlite_file(path) as backup:
         with backup.schema_editor() as editor:
             for table in tables:

@@ -19,6 +19,7 @@ from gates.services.gates import delete_gate, update_gate
 from gates.services.keys import create_key, use_key
 from gates.services.writes import write
 from gatesite.backups import tables
+from tests.servers import Site
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -181,3 +182,15 @@ def test_a_backup_moves_to_a_new_site_that_is_serving(gate, api, new_site):
     assert (
         requests.post(f"{server.url}/api/worlds", json={"name": "new"}, headers=headers).json()["id"] > gone
     )
+
+
+@pytest.mark.server_db
+def test_the_demo_moves_from_sqlite_to_the_server(tmp_path, client):
+    with Site(tmp_path / "sqlite") as site:
+        server = site.serve("--demo")
+        headers = {"X-API-Key": site.key()}
+        gates = requests.get(f"{server.url}/api/sync", headers=headers).json()["gates"]
+
+        command("restore", site.run("backup").stdout.strip())
+
+    assert client.get("/api/sync", headers=headers).json()["gates"] == gates != []
