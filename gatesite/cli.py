@@ -32,3 +32,5 @@ def main() -> None:
                 execute_from_command_line(sys.argv)
     except SettingError as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import CommandError
-from django.db import OperationalError, connection, connections
+from django.db import DatabaseError, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
@@ -32,10 +32,11 @@ def maintenance() -> Iterator[None]:
         else:
             with _server_lock():
                 yield
-    except OperationalError as error:
+    except (DatabaseError, PermissionError) as error:
         raise CommandError(
             f"Cannot use the database {describe()}: {error.args[-1]}\n"
-            "Check that it is running and has room, and that DATABASE_URL and GATESITE_DATA_DIR are right."
+            "Check that it is running, has room and lets this user write, and that DATABASE_URL and "
+            "GATESITE_DATA_DIR are right. If it is damaged, restore a backup into an empty one."
         ) from error
 
 

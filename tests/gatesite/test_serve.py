@@ -143,3 +143,12 @@ def test_it_outlives_a_restart_of_the_database(tmp_path):
         refused = site.run("serve", "--port", "0", check=False).stderr
         assert "Cannot use the database gates on 127.0.0.1" in refused
         assert "Traceback" not in refused
+
+
+def test_a_damaged_sqlite_file_is_named_and_left_alone(tmp_path):
+    (tmp_path / "gatesite.sqlite3").write_text("a castle" * 100)
+
+    refused = Site(tmp_path).run("serve", "--port", "0", check=False).stderr
+
+    assert refused.startswith(f"CommandError: Cannot use the database {tmp_path}")
+    assert (tmp_path / "gatesite.sqlite3").read_text() == "a castle" * 100
