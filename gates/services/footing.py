@@ -52,8 +52,8 @@ def rest_pose(capture: GateCapture) -> BlockSet:
 
 def hold_if_built_over(gate: GateStructure, *, actor: Actor) -> str:
     """Deactivate a gate whose cells the world has put to another use. Returns what to tell the admin."""
-    taken = footing_of(gate.world, rest_pose(gate.capture)).taken if gate.capture else []
-    if not (len(taken) and gate.is_active):
+    taken = len(footing_of(gate.world, rest_pose(gate.capture)).taken) if gate.capture else 0
+    if not (taken and gate.is_active):
         return ""
     update_gate(gate.pk, {"is_active": False}, actor=actor)
-    return f"{gate.name} is inactive: other blocks stand in {len(taken):,} of its cells. Check them first."
+    return f"{gate.name} is inactive: other blocks stand in {taken:,} of its cells. Check them first."

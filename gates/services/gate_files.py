@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import orjson
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from gates.blocks.volume import WORLD_BORDER
 from gates.errors import Conflict, Invalid, Refusal, TooLarge
@@ -26,7 +28,7 @@ from gates.services.gate_values import SETTING_FIELDS
 FORMAT, VERSION = "gatesite-gates", 1
 MAX_FILE_BYTES = 64 * 2**20
 # An import is one write, and every other write waits for it.
-MAX_GATES, MAX_BLOCKS, MAX_GRANTS = 500, 150_000, 5_000
+MAX_GATES, MAX_BLOCKS, MAX_GRANTS = 200, 50_000, 2_000
 
 WORLD_FIELDS = ("name", "server", "min_y", "max_y", "dimension_key")
 PLACES = ("domain", "district", "street")
@@ -153,7 +155,8 @@ def naming_gate(number: int, name: object) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        label = f"Gate {number + 1}" + (f" ({name[:80]})" if isinstance(name, str) and name else "")
+        shown = "".join(filter(str.isprintable, name[:80])) if isinstance(name, str) else ""
+        label = f"Gate {number + 1}" + (f" ({shown})" if shown else "")
         errors = {}
         for key, messages in refusal.errors.items():
             field = camel(key.removesuffix("_id").removesuffix("_ref") if key not in _KNOWN else key)
@@ -198,15 +201,24 @@ def _read_entry(number: int, gate: object) -> Entry:
     )
 
 
+def _read_rows(blocks: Any) -> NDArray[np.int64]:
+    try:
+        return read_rows(blocks)
+    except Invalid:
+        # Some JSON libraries write every number back as 64.0, or as text. That is rare, so it may be slow.
+        with suppress(ValidationError):
+            if isinstance(blocks, list) and all(isinstance(row, list) for row in blocks):
+                return read_rows([[read_integer(number) for number in row] for row in blocks])
+        raise
+
+
 def _read_blocks(values: dict[str, Any], part: str, limit: int) -> BlockSet | None:
     if values.get(part) is None:
         return None
     data = _object(values[part], part)
     with within(part):
-        palette, rows = (
-            read_palette(data.get("palette"), data.get("block_entities") or {}),
-            read_rows(data.get("blocks")),
-        )
+        palette = read_palette(data.get("palette"), data.get("block_entities") or {})
+        rows = _read_rows(data.get("blocks"))
         if len(rows) > limit:
             raise TooLarge(errors={"blocks": f"A gate may have {limit:,} of these. Split the gate."})
         cells, indices = rows[:, :3], rows[:, 3]
@@ -214,4 +226,4 @@ def _read_blocks(values: dict[str, Any], part: str, limit: int) -> BlockSet | No
             raise Invalid(errors={"blocks": "A block ends in an index that the palette lacks. Count from 0."})
         if ((cells < -WORLD_BORDER) | (cells > WORLD_BORDER)).any():
             raise Invalid(errors={"blocks": "A block lies beyond the world's edge. Check its coordinates."})
-    return BlockSet(cells, indices.astype("int32"), palette).mapped()
+    return BlockSet(cells, indices.astype(np.int32), palette).mapped()

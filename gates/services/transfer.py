@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from django.core.exceptions import ValidationError
 
 from gates import geometry
@@ -148,7 +149,8 @@ def _recorded(gate: GateStructure, snapshot: BlockSet, scenery: BlockSet) -> Gat
     bare, _ = _rebuilt(gate, snapshot, None)
     reach = bare.bounds.grown(1)
     # Scenery elsewhere is of no use, and each stray cell would cost a whole section of memory.
-    near = scenery.take(((scenery.cells >= reach.min) & (scenery.cells <= reach.max)).all(axis=1))
+    inside = (scenery.cells >= reach.min) & (scenery.cells <= reach.max)
+    near = scenery.take(np.flatnonzero(inside.all(axis=1)))
     recorded = GateCapture(captured_open=gate.captured_open, findings=[])
     recorded.snapshot = snapshot
     recorded.animation, recorded.scenery = _rebuilt(

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from gates.datapack.commands import PUBLIC
 from gates.errors import Refusal
 from gates.models import GateStructure, State
 from gates.models.deleted import DeletedGate
@@ -48,6 +49,8 @@ def gate_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "footing": _footing(gate),
         "summary": summary_of(gate),
         "scene": scene_of(gate, gate.capture or checked, start_open=gate.is_opened),
+        "world_has_pack": gate.world.gates.filter(is_active=True, capture__isnull=False).exists(),
+        "toggle_command": f"/function {PUBLIC}:{gate.slug}/toggle",
         **watching([gate], cursor),
     }
     return render(request, "gates/detail.html", context)

@@ -69,7 +69,7 @@ class FilterForm(forms.Form):
 @for_viewers
 def gate_list(request: HttpRequest) -> HttpResponse:
     form, cursor = FilterForm(request.GET), feed_cursor()
-    gates = form.narrow(gates_with_captures()).select_related("domain", "district", "street")
+    gates = form.narrow(gates_with_captures()).select_related("domain", "district")
     page = Paginator(gates.order_by(Lower("name"), "pk"), PER_PAGE).get_page(request.GET.get("page"))
     if not page and not GateStructure.objects.exists():
         has_blocks = WorldImport.objects.exists() or WorldLink.objects.exists()

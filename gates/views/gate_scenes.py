@@ -8,7 +8,8 @@ from gates.blocks.volume import UNKNOWN, as_point
 from gates.geometry import Capture
 from gates.geometry.basis import seeds_of
 from gates.geometry.design import Mode
-from gates.models import GateCapture, GateStructure
+from gates.models import CaptureStatus, GateCapture, GateStructure
+from gates.scenes.motion import motion_of
 from gates.scenes.scene import Marker, make_scene
 from gates.services.animations import document_of
 from gates.services.gate_values import design_of
@@ -22,8 +23,11 @@ def scene_of(
     shown: dict[str, Any] = {}
     if isinstance(capture, GateCapture):
         shown["animation"] = orjson.loads(capture.animation_json)
+        if gate.capture_status != CaptureStatus.STALE:  # Else the design is not the one that was captured.
+            shown |= motion_of(design_of(gate), capture.snapshot)
     elif capture.animation:
         shown["animation"] = document_of(gate, capture.animation)
+        shown |= motion_of(design_of(gate), capture.snapshot, capture)
     else:
         view = world_view(gate.world)
         cells = list(zip(map(as_point, capture.cells), view.at(capture.cells).tolist(), strict=True))

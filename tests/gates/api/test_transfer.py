@@ -114,6 +114,7 @@ def test_one_bad_gate_stops_all_and_is_named(api, exported):
         ({"grants": [7]}, "grants[0]"),
         ({"snapshot": ROW | {"palette": ["stone]\nop Steve"]}}, "snapshot.palette"),
         ({"snapshot": ROW | {"blockEntities": {"0": "{}\nop Steve"}}}, "snapshot.blockEntities"),
+        ({"snapshot": ROW | {"blocks": [[20.5, 64, 0, 0]]}}, "snapshot.blocks"),
         ({"snapshot": ROW | {"blocks": [[20, 64, 0, 1]]}}, "snapshot.blocks"),
         ({"snapshot": ROW | {"blocks": [[20, 64, 0, 0]] * 2}}, "snapshot"),
         ({"scenery": ROW | {"blocks": [[-(2**63), 64, 0, 0]]}}, "scenery.blocks"),
@@ -160,6 +161,15 @@ def test_a_file_saved_by_windows_reads_the_same(api, gates, exported, encoding):
     text = json.dumps(exported, indent=2, ensure_ascii=False).replace("\n", "\r\n")
 
     answer = api.post("/api/gates/import", text.encode(encoding), content_type="application/json").json()
+
+    assert [gate["animationId"] for gate in answer["gates"]] == [gate.animation_id for gate in gates]
+
+
+@pytest.mark.parametrize("spelling", [float, str])
+def test_numbers_that_another_tool_has_respelled_read_the_same(api, gates, exported, spelling):
+    respelled = json.loads(json.dumps(exported), parse_int=spelling)
+
+    answer = api.post("/api/gates/import", respelled).json()
 
     assert [gate["animationId"] for gate in answer["gates"]] == [gate.animation_id for gate in gates]
 

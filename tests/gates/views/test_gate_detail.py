@@ -1,3 +1,8 @@
+from io import BytesIO
+from zipfile import ZipFile
+
+from django.utils.html import strip_tags
+
 from gates.models import GateStructure
 from gates.services.gates import update_gate
 from gates.services.runtime import open_gate, report_state
@@ -23,11 +28,23 @@ def test_the_page_shows_the_findings_of_the_api(builder_client, api, gate, build
     ]
 
 
+def test_the_data_pack_has_the_command_that_the_page_gives(builder_client, gate, actor):
+    page = builder_client.get(gate.get_absolute_url())
+    url = f"/api/datapack?worldId={gate.world_id}"
+
+    pack = ZipFile(BytesIO(builder_client.get(url).getvalue()))
+
+    assert f'href="{url}"' in page.text
+    assert page.context["toggle_command"] in pack.read("README.txt").decode()
+    update_gate(gate.pk, {"is_active": False}, actor=actor)
+    assert url not in builder_client.get(gate.get_absolute_url()).text
+
+
 def test_a_pending_gate_names_the_box_to_upload(builder_client, make_gate):
     text = builder_client.get(make_gate().get_absolute_url()).text
 
     # The 3 x 4 grid and its lift of 4, with a margin of one block.
-    assert "<code>-1 63 -1</code> to <code>3 72 1</code>" in text
+    assert "covers -1 63 -1 to 3 72 1" in strip_tags(text)
 
 
 def test_a_stale_gate_says_that_it_moves_as_before(builder_client, gate, actor):

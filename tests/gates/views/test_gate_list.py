@@ -59,7 +59,7 @@ def test_the_query_count_does_not_grow_with_the_gates(admin_client, build, make_
             admin_client.get(url)
         counts.append(len(queries))
 
-    assert counts[0] == counts[1] <= count + 1
+    assert counts[0] == counts[1] == count
 
 
 def test_bulk_actions_touch_only_the_ticked_and_keep_the_filter(builder_client, three):

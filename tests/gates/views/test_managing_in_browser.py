@@ -30,7 +30,7 @@ def visit(live_server, sign_in, admin_user):
 
 @pytest.fixture
 def check(page, assert_accessible):
-    """Return a function that runs axe wide and light, then at 400 px and dark, where nothing may stick out."""
+    """Return a function that runs axe wide and light, then at 400 px and dark, where all must fit."""
 
     def check():
         assert_accessible(page)
