@@ -6,5 +6,6 @@ urlpatterns = [
     path("accounts/", include("gatesite.accounts")),
     path("api/", include("gates.api.urls")),
     path("wizard/", include("wizard.urls")),
+    path("", include("gates.triggers.urls")),
     path("", include("gates.urls")),
 ]

@@ -1,0 +1,77 @@
+"""What the editor shows of a world besides its blocks: triggers, gates and portals."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gates.blocks.volume import Box, Point, Points
+from gates.models import GateCapture, World
+from gates.services.world_blocks import import_places, world_view
+from gates.triggers.links import Links, reach_of
+from gates.triggers.models import Trigger
+from gates.triggers.records import Record
+from gates.triggers.terrain import busiest_floor
+
+SEA_LEVEL = 64
+
+
+@dataclass(frozen=True)
+class Row:
+    trigger: Trigger
+    record: Record
+    problems: list[str]
+    summary: str
+
+
+def rows_of(world: World, links: Links) -> list[Row]:
+    """Return a world's triggers, the flagged ones first."""
+    rows = []
+    for trigger in world.triggers.all():
+        record = trigger.record
+        rows.append(Row(trigger, record, links.problems_of(trigger), record.summary(trigger.place, links)))
+    return sorted(rows, key=lambda row: not row.problems)
+
+
+def _marker(row: Row, links: Links) -> dict[str, Any]:
+    trigger = row.trigger
+    return {
+        "id": trigger.pk,
+        "name": " ".join([row.record.label, row.summary]).strip(),
+        "color": row.record.color,
+        "position": trigger.position,
+        "flagged": bool(row.problems),
+        "targets": [
+            {"name": name, "position": position if world_id == trigger.world_id else None}
+            for world_id, position, name in row.record.targets(trigger.place, links)
+        ],
+    }
+
+
+def scene_of(world: World, rows: list[Row], links: Links) -> dict[str, Any]:
+    gates = (gate for gate in links.gates.values() if gate.world_id == world.pk)
+    return {
+        "triggers": [_marker(row, links) for row in rows],
+        "gates": [{"name": gate.name, **box.to_json()} for gate in gates if (box := reach_of(gate))],
+        "portals": [],
+    }
+
+
+def first_view(world: World, rows: list[Row], links: Links) -> Point:
+    """Return where the map opens when no trigger is selected."""
+    if rows:
+        return min(rows, key=lambda row: row.trigger.pk).trigger.position
+    for gate in links.gates.values():
+        if gate.world_id == world.pk and (place := links.gate_place(gate.pk)):
+            return place.position
+    for _name, focus in import_places(world, limit=1):
+        return busiest_floor(world_view(world), focus)
+    return 0, min(max(SEA_LEVEL, world.min_y), world.max_y), 0
+
+
+def gate_cells(world: World, box: Box) -> Points:
+    """Return the closed poses of the gates that reach into a box."""
+    captures = GateCapture.objects.filter(pk__in=world.gates.values("capture_id")).defer("animation_blob")
+    for axis, low, high in zip("xyz", box.min, box.max, strict=True):
+        captures = captures.filter(**{f"min_{axis}__lte": high, f"max_{axis}__gte": low})
+    return np.concatenate([np.empty((0, 3), np.int64), *(capture.snapshot.cells for capture in captures)])
