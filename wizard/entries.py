@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import orjson
@@ -39,6 +40,10 @@ def point_text(point: Point | None) -> str:
 
 def seconds_text(ticks: int) -> str:
     return f"{ticks / TICKS_PER_SECOND:g}"
+
+
+def time_text(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M}"
 
 
 def point_in(entries: Entries, name: str) -> Point | None:

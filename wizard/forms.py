@@ -22,9 +22,9 @@ def _text(label: str, help_text: str = "", *, required: bool = False, **attrs: s
     return forms.CharField(label=label, help_text=help_text, required=required, widget=forms.TextInput(attrs))
 
 
-def _number(label: str, help_text: str = "", **attrs: str) -> forms.Field:
+def _number(label: str, help_text: str = "", inputmode: str = "numeric") -> forms.Field:
     # Not type="number": a browser would hold back a typo, and the draft is to keep whatever was typed.
-    return _text(label, help_text, **{"inputmode": "numeric", **attrs})
+    return _text(label, help_text, inputmode=inputmode)
 
 
 def _point(label: str, help_text: str = "") -> forms.Field:
@@ -89,11 +89,13 @@ class BasicsForm(StepForm):
 
     def places(self) -> list[tuple[forms.BoundField, forms.BoundField, bool]]:
         """Return each select, its field for a new name, and whether that field starts unfolded."""
-        rows = []
+        rows, lacking = [], True
         for place in PLACES:
             select, new = self[place], self[f"new_{place}"]
-            nothing_to_choose = select.field.required and len(select.field.widget.choices) == 1
-            rows.append((select, new, bool(nothing_to_choose or new.value())))
+            # An empty list means nothing while the choice above it is still to be made.
+            lacking = select.field.required and len(select.field.widget.choices) == 1 and lacking
+            rows.append((select, new, bool(lacking or new.value())))
+            lacking = lacking or bool(select.value())
         return rows
 
 
@@ -132,12 +134,12 @@ class GeometryForm(StepForm):
     geometry_width = _number("Width")
     geometry_height = _number("Height")
     geometry_depth = _number("Depth")
-    left_door_seed_block = _point("Left hinge")
+    left_door_seed_block = _point("Left hinge", "As seen from inside.")
     right_door_seed_block = _point("Right hinge")
     seed_blocks = forms.CharField(
         label="Seed blocks",
         required=False,
-        help_text="Where the scan starts, one block a line. Double doors need none beside their hinges.",
+        help_text="One a line. Optional for doors.",
         widget=forms.Textarea({"rows": 2, "placeholder": "x y z", "spellcheck": "false"}),
     )
     face_direction = _choice("Facing", FACINGS, widget=forms.Select)
@@ -202,7 +204,8 @@ class OptionsForm(StepForm):
                 "player": _text("Player", placeholder="Name or UUID", spellcheck="false"),
                 "can_open": _tick("May open"),
                 "can_close": _tick("May close"),
-                "expires_at": _text("Expires (UTC)", type="datetime-local"),
+                # A date picker sends nothing while it is half filled in, which would be a pass for ever.
+                "expires_at": _text("Expires (UTC)", "Like 2030-01-31 18:00. Empty: never."),
             }
             self.fields.update({grants.entry_name(row, column): field for column, field in columns.items()})
 

@@ -7,7 +7,7 @@ from gates.errors import Invalid
 from gates.models import AccessGrant, GateStructure
 from gates.services.records import delete_record, save_record
 from gates.services.values import Errors, assign, check
-from wizard.entries import Entries, differing
+from wizard.entries import Entries, differing, time_text
 
 BLANK_ROW = {"player": "", "can_open": True, "can_close": True, "expires_at": ""}
 
@@ -42,7 +42,7 @@ def remove_row(entries: Entries, row: str) -> None:
 
 def load_rows(entries: Entries, gate: GateStructure) -> None:
     for grant in gate.grants.all():
-        expiry = f"{grant.expires_at:%Y-%m-%dT%H:%M}" if grant.expires_at else ""
+        expiry = time_text(grant.expires_at) if grant.expires_at else ""
         values = {column: getattr(grant, column) for column in BLANK_ROW} | {"expires_at": expiry}
         put_row(entries, str(grant.pk), values)
 

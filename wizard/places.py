@@ -35,12 +35,17 @@ def choices_of(entries: Entries, place: str) -> list[tuple[str, Any]]:
         ]:
             options.append(("In other worlds" if entries["world"] else "In any world", elsewhere))
     prompt = f"Choose a {place}" if options else f"No {place} yet"
+    if place == "district" and not entries["domain"]:
+        prompt = "Choose the domain first"
     return [("", "No street" if place == "street" else prompt), *options]
 
 
 def settle_places(entries: Entries, changed: Collection[str] = (), *, domain_fixed: bool = False) -> None:
     """Drop each choice that no longer fits the one above it, and make those that have only one answer."""
     domain = Domain.objects.filter(pk=number_in(entries, "domain") or 0).first()
+    if not (domain or entries["world"]) and len(only := Domain.objects.all()[:2]) == 1:
+        domain = only[0]
+        entries["domain"] = str(domain.pk)
     if domain and not entries["world"] and not domain_fixed:
         entries["world"] = str(domain.world_id)
     keeps_domain = domain_fixed or (domain and ("world" not in changed or "domain" in changed))

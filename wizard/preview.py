@@ -10,9 +10,11 @@ from gates.blocks.volume import UNKNOWN, Box, as_point
 from gates.errors import Invalid
 from gates.geometry import Capture
 from gates.geometry.traits import is_substance
-from gates.models import World
+from gates.models import GateStructure, World
 from gates.models.sources import WorldLink
+from gates.scenes.motion import motion_of
 from gates.scenes.scene import Marker, make_scene
+from gates.services.gate_values import design_of
 from gates.services.surveys import survey
 from gates.services.values import Errors
 from gates.services.world_blocks import import_places, world_version, world_view
@@ -58,24 +60,24 @@ class Preview:
 def preview_of(draft: Draft) -> Preview:
     entries = draft.entries
     preview = Preview(entries)
+    shown: dict[str, Any] = {}
     try:
         gate = read_design(draft)
         preview.world, preview.capture = gate.world, survey(gate, draft.gate)
+        shown = _selection(gate, preview.capture)
     except Invalid as refusal:
         preview.errors = by_entry(refusal.errors, entries)
         preview.world = World.objects.filter(pk=number_in(entries, "world") or 0).first()
 
-    world, capture, markers = preview.world, preview.capture, _markers(entries)
+    world, markers = preview.world, _markers(entries)
     places = import_places(world) if world else []
     preview.world_has_blocks = bool(places or (world and WorldLink.objects.filter(world=world).exists()))
-    shown = _selection(world, capture) if world and capture else {}
     if not any(shown.values()):
         shown["focus"] = _somewhere(markers, places)
     preview.scene = make_scene(
         world_id=world.pk if world else None,
         world_version=world_version(world) if world else "",
         markers=markers,
-        paths=capture.paths if capture else (),
         facing=entries["face_direction"],
         places=places,
         start_open=entries["captured_open"] == "true",
@@ -99,15 +101,17 @@ def _somewhere(markers: list[Marker], places: list[tuple[str, Box]]) -> Box | No
     return next((box for _name, box in places if spot is None or box.overlap(spot)), spot)
 
 
-def _selection(world: World, capture: Capture) -> dict[str, Any]:
+def _selection(gate: GateStructure, capture: Capture) -> dict[str, Any]:
     if capture.animation:
         # Its frames stay NumPy arrays, which are written to JSON without a Python object for each change.
-        return {"animation": capture.animation.to_json()}
-    view = world_view(world)
+        shown = {"animation": capture.animation.to_json()}
+        return shown | motion_of(design_of(gate), capture.snapshot, capture)
+    view = world_view(gate.world)
     found = view.at(capture.cells)
     drawn = np.array([*map(is_substance, view.palette), False])[found]
     blocks = zip(capture.cells[drawn].tolist(), found[drawn].tolist(), strict=True)
     return {
         "blocks": [(as_point(cell), view.palette[index].state) for cell, index in blocks],
         "ghosts": capture.cells[found == UNKNOWN].tolist(),
+        "paths": capture.paths,
     }

@@ -1,11 +1,14 @@
 """A draft's entries in words: for the review, and for showing what somebody else changed meanwhile."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
 
 from gates.blocks.catalogue import label_of
+from gates.inputs import read_time
 from gates.models import GateStructure
 from gates.widgets import MaterialField, MaterialListField
 from wizard import grants
@@ -20,6 +23,7 @@ from wizard.entries import (
     point_text,
     seconds_text,
     seeds_in,
+    time_text,
 )
 from wizard.forms import OPTIONS, REVIEW, STEPS
 from wizard.models import Draft
@@ -91,7 +95,9 @@ def _access(entries: Entries) -> str:
     lines = []
     for row in grants.filled_rows(entries).values():
         rights = " and ".join(right for right in ("open", "close") if row[f"can_{right}"])
-        until = f" until {row['expires_at'].replace('T', ' ')} UTC" if row["expires_at"] else ""
+        until = ""
+        with suppress(ValidationError):  # It is empty, or the review lists it as a problem.
+            until = f" until {time_text(read_time(row['expires_at']))} UTC"
         lines.append(f"{row['player']}: {rights}{until}")
     return "\n".join(lines) or "Nobody"
 

@@ -2,7 +2,7 @@
 import "./wizard/wizard.css";
 import { moveSliders, watchSliders } from "./wizard/sliders.js";
 import { Saver } from "./wizard/saver.js";
-import { showState } from "./wizard/state.js";
+import { differsFromPage, showState } from "./wizard/state.js";
 
 const form = document.getElementById("wizard");
 let rowWanted = false;
@@ -22,6 +22,11 @@ for (const type of ["input", "change"]) {
     // A text field reports a change when it is left, though each keystroke has been sent already.
     if (target.name && (type === "input" || target.matches("select"))) saver.touch(target.name);
   });
+}
+
+// On a slow connection, the admin may have begun before this script arrived.
+for (const control of form.elements) {
+  if (control.name && differsFromPage(control)) saver.touch(control.name);
 }
 
 form.addEventListener("click", ({ target }) => {

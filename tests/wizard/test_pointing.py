@@ -2,7 +2,11 @@
 
 import pytest
 
+from gates.demo import designs
+from gates.demo.castle import build_castle
+from gates.services.world_blocks import store_volume
 from tests.builds import PLANKS, STONE, fill
+from tests.wizard.driving import Tab
 
 LOG, IRON = "minecraft:oak_log", "minecraft:iron_block"
 FLOOR = fill((-16, 63, -16), (15, 63, 15), STONE)
@@ -99,3 +103,23 @@ def test_two_hinges_in_either_order_take_all_that_stands_between_them(tab, build
     assert shown(tab, "left_door_seed_block", "right_door_seed_block") == ["0 64 0", "5 64 0"]
     assert set(*shown(tab, "scan_material_whitelist")) == {LOG, PLANKS, IRON}
     assert (tab.count(), tab.findings) == (24, [])
+
+
+def test_two_clicks_find_each_gate_of_the_demo_castle(builder_client, district, world, actor):
+    store_volume(world, build_castle(), name="Castle", actor=actor)
+    clicks = [
+        (designs.PORTCULLIS, (2, 70, -20), (-2, 65, -20), (0, 70, -40), 5 * 6),
+        (designs.DRAWBRIDGE, (-2, 64, -30), (2, 64, -22), (10, 80, -45), 5 * 9),
+        (designs.DIAGONAL_BRIDGE, (22, 71, -11), (19, 64, -14), (40, 75, -30), 4 * 8),
+        (designs.DOUBLE_DOORS, (2, 65, 8), (-3, 65, 8), (0, 70, -5), 6 * 5),
+        (designs.EAST_GATE, (27, 65, 11), (27, 69, 7), (45, 70, 9), 5 * 5),
+    ]
+
+    for design, first, second, camera, count in clicks:
+        tab = Tab(builder_client).open("/wizard/").to_geometry(gate_type=design["gate_type"])
+        tab.click(first, camera).click(second, camera)
+
+        expected = [design["face_direction"], str("captured_open" in design).lower()]
+        assert (tab.count(), shown(tab, "face_direction", "captured_open")) == (count, expected), design[
+            "name"
+        ]

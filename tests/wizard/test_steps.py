@@ -71,6 +71,14 @@ def test_a_link_preselects_its_world(builder_client, district, asked):
     assert tab.carried["world"] == (str(nether.pk) if asked == "nether" else "")
 
 
+def test_the_only_domain_brings_its_world(builder_client, district, world):
+    World.objects.create(name="world_nether")
+
+    chosen = Tab(builder_client).open("/wizard/").carried
+
+    assert (chosen["world"], chosen["district"]) == (str(world.pk), str(district.pk))
+
+
 def test_empty_fields_are_only_faulted_on_next(tab):
     assert tab.type(health_max="5").state["errors"] == {}
 
@@ -184,6 +192,7 @@ def test_fixes_mend_their_findings(tab, build):
     assert tab.press_fix("Face south").findings == []
 
     assert "SCAN_LIMIT" in tab.type(geometry_definition_mode="FLOOD_FILL", seed_blocks="1 65 0").findings
+    assert "More than 500 blocks</strong>" in tab.text
     assert (tab.press_fix("Scan only oak planks").count(), tab.findings) == (12, [])
 
     assert tab.step(4).type(travel_blocks="300").findings == ["OUT_OF_WORLD"]

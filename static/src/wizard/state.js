@@ -1,6 +1,13 @@
 // Brings the controls into line with the server's answer without replacing them, so focus and caret stay.
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
+export function differsFromPage(control) {
+  if (control.matches("[type=radio], [type=checkbox]")) return control.checked !== control.defaultChecked;
+  if (control.matches("[type=text], textarea")) return control.value !== control.defaultValue;
+  const chosen = control.matches("select:not([data-materials-url])") && control.selectedOptions[0];
+  return Boolean(chosen?.value) && !chosen.defaultSelected;
+}
+
 function showMaterials(select, keys, looks) {
   const picker = select.tomselect;
   if (same(picker.items, keys)) return;
