@@ -65,20 +65,19 @@ def plain_loop() -> list[list[tuple[Point, Block, Block]]]:
     return frames
 
 
-def best_milliseconds(work: Callable[[], object]) -> float:
-    return 1000 * min(timeit.repeat(work, timer=time.process_time, number=5, repeat=15)) / 5
+def best_milliseconds(*works: Callable[[], object]) -> list[float]:
+    """Time the works in turns, so that a busy spell of the machine falls on all of them alike."""
+    rounds = [[timeit.timeit(work, timer=time.process_time, number=3) for work in works] for _ in range(25)]
+    return [1000 * min(seconds) / 3 for seconds in zip(*rounds, strict=True)]
 
 
 def measure() -> list[tuple[str, float, float]]:
     """Return (label, ours, baseline) for each figure."""
     blocks, bridge = BlockSet.of(LEAF), design_of(GateType.DRAWBRIDGE, Motion.ROTATION)
     portcullis = compiled(design_of(GateType.SLIDING, Motion.VERTICAL), blocks)
+    ours, baseline = best_milliseconds(lambda: compiled(bridge, blocks), plain_loop)
     return [
-        (
-            "Compiling a 20 x 25 drawbridge over 60 frames (ms), against a plain loop",
-            best_milliseconds(lambda: compiled(bridge, blocks)),
-            best_milliseconds(plain_loop),
-        ),
+        ("Compiling a 20 x 25 drawbridge over 60 frames (ms), against a plain loop", ours, baseline),
         (
             "Block writes of a 20 x 25 portcullis, against placing every block in every frame",
             len(portcullis.changes),
