@@ -7,22 +7,26 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
+from gates.blocks.volume import as_point
+from gates.inputs import read_integer
 from gates.models.sources import WorldImport, WorldLink, WorldSection
 from gates.services.imports import move_import, remove_import
 from gates.services.links import link_folder, unlink_folder
-from gates.services.values import Values
+from gates.services.values import Values, required
 from gates.services.writes import Actor
+
+_SUMMARY = ("name", "world", "format", "status", "block_count", "created_by", "created_at")
 
 
 @admin.register(WorldImport)
 class WorldImportAdmin(ServiceAdmin):
     """Files are uploaded on a world's page. Here an import is moved by changing its minimum corner."""
 
-    list_display = ["name", "world", "format", "status", "block_count", "created_by", "created_at"]
+    list_display = _SUMMARY
     list_filter = ["status", "format", "world"]
     list_select_related = ["world"]
     search_fields = ["name", "world__name"]
-    readonly_fields = [*list_display, "progress", "notes", "error", "max_x", "max_y", "max_z"]
+    readonly_fields = [*_SUMMARY, "progress", "notes", "error", "max_x", "max_y", "max_z"]
     fields = [*readonly_fields, "min_x", "min_y", "min_z"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[WorldImport]:
@@ -36,7 +40,8 @@ class WorldImportAdmin(ServiceAdmin):
         return [str(source) for source in objs], {"imports": len(objs)}, set(), []
 
     def save(self, record: WorldImport, values: Values, actor: Actor) -> WorldImport:
-        return move_import(record, (values["min_x"], values["min_y"], values["min_z"]), actor=actor)
+        corner = as_point([required(values, f"min_{axis}", read_integer) for axis in "xyz"])
+        return move_import(record, corner, actor=actor)
 
     def remove(self, record: WorldImport, actor: Actor) -> None:
         remove_import(record)

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gates.api.auth import actor_of
-from gates.api.base import BaseViewSet, flag, optional, required, values_of
+from gates.api.base import BaseViewSet, flag, values_of
 from gates.api.json import JSONParser
 from gates.api.shapes import BoxSerializer, CamelSerializer, integers
 from gates.blocks.volume import Box, Point, as_point
@@ -26,7 +26,7 @@ from gates.models.sources import ImportStatus, WorldImport
 from gates.services.block_boxes import checked_box, read_box, upload_box
 from gates.services.file_imports import import_file, start_import
 from gates.services.imports import move_import, remove_import
-from gates.services.values import Values
+from gates.services.values import Values, optional, required
 
 _ORIGIN = ("origin_x", "origin_y", "origin_z")
 
@@ -103,9 +103,10 @@ class ImportViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewSe
     queryset = WorldImport.objects.none()
     serializer_class = ImportSerializer
     filter_backends = []
+    lookup_url_kwarg = "import_id"
 
     def get_queryset(self) -> QuerySet[WorldImport]:
-        return get_object_or_404(World, pk=self.kwargs["world_id"]).imports.all()
+        return get_object_or_404(World, pk=self.kwargs["pk"]).imports.all()
 
     @extend_schema(
         request={"multipart/form-data": ImportFileSerializer},
@@ -114,9 +115,9 @@ class ImportViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewSe
         ],
         responses={201: ImportSerializer, 202: ImportSerializer},
     )
-    def create(self, request: Request, world_id: int) -> Response:
+    def create(self, request: Request, pk: int) -> Response:
         """Import a file. A schematic goes where WorldEdit copied it, unless an origin is given."""
-        world, values = get_object_or_404(World, pk=world_id), values_of(request)
+        world, values = get_object_or_404(World, pk=pk), values_of(request)
         upload = values.get("file")
         if not isinstance(upload, UploadedFile) or upload.file is None:
             raise Invalid(errors={"file": "Send the file as the multipart field named file."})
@@ -127,14 +128,14 @@ class ImportViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewSe
         return Response(ImportSerializer(source).data, status=202 if in_background else 201)
 
     @extend_schema(request=ImportMoveSerializer)
-    def update(self, request: Request, world_id: int, pk: int) -> Response:
+    def update(self, request: Request, pk: int, import_id: int) -> Response:
         """Move an import. It keeps its age: where a newer one overlaps it, that one still wins."""
         source, values = self.get_object(), values_of(request)
         if origin := _origin(values) or optional(values, "min", read_point):
             source = move_import(source, origin, actor=actor_of(request))
         return Response(ImportSerializer(source).data)
 
-    def destroy(self, request: Request, world_id: int, pk: int) -> Response:
+    def destroy(self, request: Request, pk: int, import_id: int) -> Response:
         """Remove an import, or stop one that is running. Gates keep the blocks that they have captured."""
         remove_import(self.get_object())
         return Response(status=204)
@@ -152,14 +153,14 @@ class WorldBlocksView(APIView):
         ],
         responses=WorldBlocksSerializer,
     )
-    def get(self, request: Request, world_id: int) -> Response:
+    def get(self, request: Request, pk: int) -> Response:
         """Read a box of up to 2,000,000 cells, bounds included. Air is left out."""
-        return Response(read_box(get_object_or_404(World, pk=world_id), _box(request.query_params)))
+        return Response(read_box(get_object_or_404(World, pk=pk), _box(request.query_params)))
 
     @extend_schema(request=WorldBlocksSerializer, responses=ImportSerializer)
-    def put(self, request: Request, world_id: int) -> Response:
+    def put(self, request: Request, pk: int) -> Response:
         """Send a box of the live world, of up to 2,000,000 cells. Cells that are not listed are air."""
-        world, values = get_object_or_404(World, pk=world_id), values_of(request)
+        world, values = get_object_or_404(World, pk=pk), values_of(request)
         return Response(
             ImportSerializer(upload_box(world, _box(values), values, actor=actor_of(request))).data
         )
@@ -167,16 +168,16 @@ class WorldBlocksView(APIView):
 
 urlpatterns = [
     path(
-        "worlds/<int:world_id>/imports",
+        "worlds/<int:pk>/imports",
         ImportViewSet.as_view(
             {"get": "list", "post": "create"}, detail=False, parser_classes=[MultiPartParser, JSONParser]
         ),
         name="api-import-list",
     ),
     path(
-        "worlds/<int:world_id>/imports/<int:pk>",
+        "worlds/<int:pk>/imports/<int:import_id>",
         ImportViewSet.as_view({"get": "retrieve", "put": "update", "delete": "destroy"}, detail=True),
         name="api-import-detail",
     ),
-    path("worlds/<int:world_id>/blocks", WorldBlocksView.as_view(), name="api-world-blocks"),
+    path("worlds/<int:pk>/blocks", WorldBlocksView.as_view(), name="api-world-blocks"),
 ]

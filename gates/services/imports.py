@@ -154,7 +154,9 @@ def _place(source: WorldImport, origin: Point) -> None:
     if source.published_at is None:
         # Later than all the others, even if another process's clock runs ahead of ours.
         now = timezone.now()
-        latest = WorldImport.objects.filter(world_id=source.world_id).aggregate(at=Max("published_at"))["at"]
+        latest = WorldImport.objects.filter(Q(world_id=source.world_id)).aggregate(at=Max("published_at"))[
+            "at"
+        ]
         source.published_at = max(now, latest + timedelta(microseconds=2)) if latest else now
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Count, Max, Q, QuerySet
 
 from gates.blocks.view import WorldView
-from gates.blocks.volume import SECTION, Box, Point, Volume
+from gates.blocks.volume import SECTION, Box, Point, Volume, as_point
 from gates.errors import Refusal
 from gates.models import World
 from gates.models.sources import ImportStatus, WorldImport, WorldLink, WorldSection
@@ -125,4 +125,4 @@ def _places(keys: list[Point], shift: Point) -> set[int]:
     """Return the stored sections that cover these sections of the world, for an import that has moved."""
     steps = list(Box.of_size(moved(_UNMOVED, shift, -1), (SECTION,) * 3).section_keys())
     stored = (np.array(keys)[:, None] + steps).reshape(-1, 3)
-    return set(map(WorldSection.place_of, stored.tolist()))
+    return {WorldSection.place_of(as_point(key)) for key in stored.tolist()}

@@ -10,7 +10,7 @@ WORLD_FIELDS = ["name", "dimension_key", "server", "min_y", "max_y"]
 
 
 class PointField(forms.Field):
-    widget = forms.TextInput(attrs={"placeholder": "100 64 -20", "autocomplete": "off"})
+    widget = forms.TextInput(attrs={"placeholder": "x y z", "autocomplete": "off"})
 
     def to_python(self, value: object) -> Point | None:
         return read_point(value)

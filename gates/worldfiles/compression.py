@@ -11,6 +11,7 @@ from gates.worldfiles.limits import MIB
 GZIP_MAGIC = b"\x1f\x8b"
 
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_KEPT_UNMEASURED = 8 * MIB
 _LZ4_HEADER = struct.Struct("<8sBIII")
 _LZ4_RAW, _LZ4_COMPRESSED = 0x10, 0x20
 
@@ -19,20 +20,24 @@ def past_limit(limit: int) -> LimitError:
     return too_large("The decompressed data is too large", f"{limit // MIB:,} MiB")
 
 
-def inflate(data: bytes, limit: int) -> bytearray:
+def inflate(data: bytes, limit: int) -> bytes:
     """Decompress a gzip or zlib stream."""
-    stream, plain = zlib.decompressobj(_GZIP_OR_ZLIB), bytearray()
+    stream, parts, size = zlib.decompressobj(_GZIP_OR_ZLIB), [], 0
     # Deflate expands about a thousandfold at most, so a step this small cannot overshoot by much.
-    step = 16 * 1024
+    step = 4096
     for start in range(0, len(data), step):
         try:
-            plain += stream.decompress(data[start : start + step])
+            part = stream.decompress(data[start : start + step])
         except zlib.error:
             raise damaged("its compressed data is corrupt") from None
-        if len(plain) > limit:
+        size += len(part)
+        if size > limit:
             raise past_limit(limit)
+        # Large data is first only measured, so that a refusal costs no memory.
+        if size <= _KEPT_UNMEASURED:
+            parts.append(part)
         if stream.eof:
-            return plain
+            return b"".join(parts) if size <= _KEPT_UNMEASURED else zlib.decompress(data, _GZIP_OR_ZLIB, size)
     raise cut_short()
 
 

@@ -58,7 +58,7 @@ class RegionFolder:
                 ),
                 *(world / old / "region" for world in worlds for old in OLD_FOLDERS),
             ]
-            found = {PurePosixPath(place.as_posix()): place for place in places if any(place.glob("r.*.mca"))}
+            found = {PurePosixPath(place.as_posix()): place for place in places if _has_regions(place)}
         except (OSError, ValueError):
             raise WorldFileError("The folder cannot be read. Check its name and its permissions.") from None
         return cls(root, confine(root, found[choose_region_folder(found, dimension, world_name)]))
@@ -116,6 +116,14 @@ class RegionFolder:
             raise PermissionError(name)
         with path.open("rb") as file:
             yield file
+
+
+def _has_regions(place: Path) -> bool:
+    if not place.is_dir():
+        return False
+    # Unlike a glob, this stops at the first of what may be thousands.
+    with os.scandir(place) as entries:
+        return any(entry.name.endswith(".mca") for entry in entries)
 
 
 def _decode(compression: int, payload: bytes) -> list[Volume]:

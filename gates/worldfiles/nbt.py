@@ -44,7 +44,7 @@ NUMBERS: dict[int, tuple[struct.Struct, type]] = {
     tag: (struct.Struct(f">{code}"), kind)
     for tag, (code, kind) in enumerate(zip("bhiqfd", (Byte, Short, int, Long, Float, float), strict=True), 1)
 }
-_ARRAYS = {7: np.dtype("i1"), 11: np.dtype(">i4"), 12: np.dtype(">i8")}
+_ARRAYS: dict[int, np.dtype[Any]] = {7: np.dtype("i1"), 11: np.dtype(">i4"), 12: np.dtype(">i8")}
 _LENGTH = struct.Struct(">i")
 
 

@@ -68,7 +68,7 @@ def _foreign() -> WorldFileError:
     return WorldFileError(f"This is not a Minecraft file of a known format. {_ACCEPTED}")
 
 
-def _read_schematic(data: bytes | bytearray) -> Schematic:
+def _read_schematic(data: bytes) -> Schematic:
     if not data.startswith(_NBT_MAGIC):
         raise _foreign()
     if _BEDROCK_MARK in data[:32]:

@@ -7,7 +7,6 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
-from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
@@ -41,12 +40,12 @@ def database_url():
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_killed_import_never_shows_and_is_cleared_away(world, tmp_path):
+def test_a_killed_import_never_shows_and_is_cleared_away(world, tmp_path, pytestconfig):
     (file := tmp_path / "r.0.0.mca").write_bytes(one_block_region(STONE))
     env = os.environ | {"DATABASE_URL": database_url(), "DJANGO_SETTINGS_MODULE": "gatesite.settings"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(
-        [sys.executable, "-c", HALF_AN_IMPORT, file], env=env, cwd=settings.BASE_DIR, **pipes
+        [sys.executable, "-c", HALF_AN_IMPORT, file], env=env, cwd=pytestconfig.rootpath, **pipes
     ) as other:
         assert other.stdout.readline().strip() == b"stored"
         other.kill()

@@ -76,7 +76,7 @@ def test_upload_watch_move_and_remove(
     expect(page.get_by_role("link", name="create a gate")).to_have_attribute("href", re.compile("^/wizard/"))
     assert_accessible(page)
 
-    page.get_by_role("button", name="Move wall.schem").click()
+    page.get_by_role("button", name="Move wall.schem", exact=True).click()
     page.get_by_label("Lowest corner").fill("XYZ: 7.5 / 70.0 / -19.3")
     page.get_by_label("Lowest corner").press("Enter")
     expect(page.get_by_text("From 7 70 -20 to 11 73 -20")).to_be_visible()

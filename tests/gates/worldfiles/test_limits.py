@@ -58,7 +58,7 @@ def oversized_files():
         "structure": (nbt_bytes("{size:[9999,999,9999],blocks:[]}"), "128,000,000 cells"),
         "tags": (
             gzip.compress(ROOT + b"\x09\x00\x00\x0a" + struct.pack(">i", 10**7) + bytes(10**7 + 1), 1),
-            "2,000,000",
+            "1,000,000",
         ),
     }
 

@@ -7,6 +7,7 @@ import pytest
 from gates.blocks.state import Block
 from gates.blocks.volume import Box
 from gates.worldfiles import palettes
+from gates.worldfiles.compression import inflate
 from gates.worldfiles.errors import WorldFileError
 from gates.worldfiles.sponge import write_schematic
 from tests.builds import PLANKS, STONE, fill, volume_of
@@ -105,3 +106,8 @@ def test_structure_leaves_unlisted_cells_unknown(palette):
 def test_a_refusal_names_its_cause(data, cause):
     with pytest.raises(WorldFileError, match=cause):
         read(data)
+
+
+def test_a_large_stream_is_measured_and_then_decompressed():
+    data = bytes(range(256)) * 40_000
+    assert inflate(gzip.compress(data, 1), len(data)) == data
