@@ -1,0 +1,84 @@
+"""The zip: the pack's description, its tags, its functions and a README."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from gates.datapack import entities
+from gates.datapack.commands import INNER, Function, PackGate
+from gates.datapack.machine import TRIGGER_REACH, Machine, shared_functions
+from gates.datapack.palette import FREE, WILD_IDS
+from gates.datapack.text import plain
+
+OLDEST_FORMAT = 71  # 1.21.5, which added `setblock ... strict`.
+NEWEST_FORMAT = 121  # 26.3.
+
+INTRODUCTION = f"""\
+Put this zip in the datapacks folder of the server's main world, in place of an earlier one, and run
+/reload (/minecraft:reload on Paper). It needs Minecraft 1.21.5 or later. Close the gates before you
+replace it. The pack has been tested in an interpreter, not in the game: back up your world first.
+
+open, close, toggle  Move the gate, or turn it round. Command blocks can run these too.
+repair               Close the gate around whatever is in its way, and put back missing blocks.
+allow_players        Let anybody within {TRIGGER_REACH} blocks toggle the gate with its /trigger.
+deny_players         Take that back.
+reset                Move nothing, and take it that the gate stands as it was captured.
+"""
+COMMANDS = ("open", "close", "toggle", "repair", "allow_players", "deny_players", "reset")
+
+
+class _Pack:
+    def __init__(self, archive: ZipFile) -> None:
+        self.archive = archive
+
+    def text(self, path: str, text: str) -> None:
+        # Without a date, so that the same gates give the same bytes.
+        entry = ZipInfo(path)
+        entry.external_attr = 0o644 << 16
+        self.archive.writestr(entry, text, ZIP_DEFLATED, compresslevel=3)
+
+    def resource(self, folder: str, name: str, suffix: str, text: str) -> None:
+        namespace, path = name.split(":")
+        self.text(f"data/{namespace}/{folder}/{path}.{suffix}", text + "\n")
+
+    def functions(self, functions: Iterable[Function]) -> None:
+        for name, lines in functions:
+            self.resource("function", name, "mcfunction", "\n".join(lines))
+
+    def tags(self, kind: str, tags: Mapping[str, list[str]]) -> None:
+        for name, ids in tags.items():
+            # One required entry that the server lacks would void the whole tag, for other packs too.
+            values = [{"id": entry, "required": False} for entry in ids]
+            self.resource(f"tags/{kind}", name, "json", json.dumps({"values": values}))
+
+
+def write_pack(file: IO[bytes], world_name: str, gates: Iterable[PackGate]) -> None:
+    """Write the pack of a world's gates. They are taken one at a time, so only one is ever in memory."""
+    title = f"The gates of {plain(world_name)}"
+    description = {
+        "description": title,
+        "pack_format": OLDEST_FORMAT,
+        "supported_formats": [OLDEST_FORMAT, NEWEST_FORMAT],
+        "min_format": OLDEST_FORMAT,
+        "max_format": NEWEST_FORMAT,
+    }
+    readme = [f"{title}, exported by Gatesite\n", INTRODUCTION]
+    hooks = {hook: [f"{INNER}:{hook}"] for hook in ("load", "tick")}
+    with ZipFile(file, "w") as archive:
+        pack = _Pack(archive)
+        pack.text("pack.mcmeta", json.dumps({"pack": description}, indent=2) + "\n")
+        pack.functions(shared_functions())
+        pack.tags("block", {FREE: WILD_IDS, **entities.BLOCK_TAGS})
+        pack.tags("entity_type", entities.ENTITY_TAGS)
+        for gate in gates:
+            machine = Machine(gate)
+            pack.functions(machine.functions())
+            pack.tags("block", machine.palette.tags)
+            for hook, functions in hooks.items():
+                functions.append(gate.inner(hook))
+            readme.append(f"Gate: {plain(gate.name)}, in {gate.dimension}")
+            readme += [f"  /function {gate.public(command)}" for command in COMMANDS]
+            readme.append(f"  /trigger {gate.trigger}\n")
+        pack.tags("function", {f"minecraft:{hook}": functions for hook, functions in hooks.items()})
+        pack.text("README.txt", "\n".join(readme))

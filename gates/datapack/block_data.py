@@ -1,0 +1,93 @@
+"""The data of signs, banners and heads as 1.21.5 reads it. The game upgrades worlds, but not commands."""
+
+import json
+from typing import Any
+
+from gates.datapack.text import read_snbt, write_snbt
+
+DYES = (
+    "white orange magenta light_blue yellow lime pink gray light_gray cyan purple blue brown green red black"
+)
+PATTERNS = (
+    "b=base bl=square_bottom_left br=square_bottom_right tl=square_top_left tr=square_top_right "
+    "bs=stripe_bottom ts=stripe_top ls=stripe_left rs=stripe_right cs=stripe_center ms=stripe_middle "
+    "drs=stripe_downright dls=stripe_downleft ss=small_stripes cr=cross sc=straight_cross "
+    "bt=triangle_bottom tt=triangle_top bts=triangles_bottom tts=triangles_top ld=diagonal_left "
+    "rd=diagonal_up_right lud=diagonal_up_left rud=diagonal_right mc=circle mr=rhombus vh=half_vertical "
+    "hh=half_horizontal vhr=half_vertical_right hhb=half_horizontal_bottom bo=border cbo=curly_border "
+    "gra=gradient gru=gradient_up bri=bricks glb=globe cre=creeper sku=skull flo=flower moj=mojang pig=piglin"
+)
+_DYES = {str(number): name for number, name in enumerate(DYES.split())}
+_PATTERNS = dict(pair.split("=") for pair in PATTERNS.split())
+MAX_LENGTH = 1_900_000  # A command may have two million characters.
+
+
+def data_for_command(snbt: str) -> str:
+    """Return what follows the state in `setblock`. Data that cannot be read is left out."""
+    try:
+        data = read_snbt(snbt)
+        for name in ("id", "x", "y", "z"):
+            data.pop(name, None)
+        _upgrade_sign(data)
+        _upgrade_banner(data)
+        _upgrade_head(data)
+        written = write_snbt(data)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return ""
+    return written if data and len(written) <= MAX_LENGTH else ""
+
+
+def _components(lines: list[Any]) -> list[Any]:
+    """Before 1.21.5 each text was a string of JSON. If one of them is not, all are already new."""
+    try:
+        parsed = [json.loads(line or '""', parse_constant=str) for line in lines]
+    except (ValueError, TypeError):
+        return lines
+    if not all(isinstance(line, str | dict | list) for line in parsed):
+        return lines
+    return [_component(line) for line in parsed]
+
+
+def _component(text: Any) -> dict[str, Any]:
+    # Always a compound, so that no list mixes types.
+    if isinstance(text, list):
+        text = {"text": "", "extra": text}
+    if not isinstance(text, dict):
+        return {"text": str(text)}
+    return {
+        key: [_component(part) for part in value] if key in ("extra", "with") else value
+        for key, value in text.items()
+        if value not in (None, []) and key not in ("clickEvent", "hoverEvent")
+    }
+
+
+def _upgrade_sign(data: dict[str, Any]) -> None:
+    if "Text1" in data and "front_text" not in data:  # Before 1.20, signs had one side.
+        data["front_text"] = {
+            "messages": [data.pop(f"Text{line}", "") for line in "1234"],
+            "color": data.pop("Color", "black"),
+            "has_glowing_text": data.pop("GlowingText", False),
+        }
+    for side in (data.get("front_text", {}), data.get("back_text", {})):
+        for name in side.keys() & {"messages", "filtered_messages"}:
+            side[name] = _components(side[name])
+
+
+def _upgrade_banner(data: dict[str, Any]) -> None:
+    if "Patterns" in data:  # Before 1.20.5.
+        data["patterns"] = [
+            {"pattern": f"minecraft:{_PATTERNS[layer['Pattern']]}", "color": _DYES[layer["Color"]]}
+            for layer in data.pop("Patterns")
+            if layer["Pattern"] in _PATTERNS
+        ]
+    if "CustomName" in data:
+        (data["CustomName"],) = _components([data["CustomName"]])
+
+
+def _upgrade_head(data: dict[str, Any]) -> None:
+    if "SkullOwner" in data:  # Before 1.20.5.
+        owner = data.pop("SkullOwner")
+        textures = owner.get("Properties", {}).get("textures", [])
+        data["profile"] = {key.lower(): owner[key] for key in ("Name", "Id") if key in owner} | {
+            "properties": [{"name": "textures", "value": texture["Value"]} for texture in textures]
+        }
