@@ -40,6 +40,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "gatesite",
     "gates",
+    "gates.portals",
     "gates.triggers",
     "wizard",
     "django.contrib.admin",

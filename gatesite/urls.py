@@ -5,6 +5,8 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("accounts/", include("gatesite.accounts")),
     path("api/", include("gates.api.urls")),
+    path("api/", include("gates.portals.api")),
+    path("portals/", include("gates.portals.views")),
     path("wizard/", include("wizard.urls")),
     path("", include("gates.triggers.urls")),
     path("", include("gates.urls")),

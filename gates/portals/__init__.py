@@ -1,0 +1,1 @@
+"""Timed, ranked portals that let monsters out unless they are cleared in time."""

@@ -1,0 +1,63 @@
+"""Portals, waves and the RED factor in the Django admin."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from gates.admin.base import ServiceAdmin
+from gates.portals import services
+from gates.portals.models import Portal, PortalSettings, Wave
+from gates.services.values import Values
+from gates.services.writes import Actor, Door
+from gates.views.common import actor_of
+
+PROGRESS = ("created_at", "expires_at", "ended_at", "boss_defeated", "cleared")
+
+
+@admin.register(Portal)
+class PortalAdmin(ServiceAdmin):
+    list_display = ["__str__", "world", "type", *PROGRESS]
+    list_filter = ["world", "rank", "type", "cleared"]
+    actions = ["defeat_boss", "clear"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return (*services.SPAWN_FIELDS, *PROGRESS) if obj else ()
+
+    def save(self, record: Portal, values: Values, actor: Actor) -> Portal:
+        return record if record.pk else services.spawn_portal(values, actor=actor)
+
+    def remove(self, record: Portal, actor: Actor) -> None:
+        services.remove_portal(record.pk, actor=actor)
+
+    def _each(self, service: Callable[..., Portal], request: HttpRequest, portals: QuerySet[Portal]) -> None:
+        for portal in portals:
+            service(portal.pk, actor=actor_of(request, Door.ADMIN))
+        self.message_user(request, f"Portals marked: {len(portals)}.")
+
+    @admin.action(description="Mark the boss as defeated", permissions=["change"])
+    def defeat_boss(self, request: HttpRequest, portals: QuerySet[Portal]) -> None:
+        self._each(services.defeat_boss, request, portals)
+
+    @admin.action(description="Mark as cleared", permissions=["change"])
+    def clear(self, request: HttpRequest, portals: QuerySet[Portal]) -> None:
+        self._each(services.clear_portal, request, portals)
+
+
+@admin.register(Wave)
+class WaveAdmin(ServiceAdmin):
+    list_display = ["name", "count", "rank"]
+    list_filter = ["rank"]
+
+
+@admin.register(PortalSettings)
+class PortalSettingsAdmin(ServiceAdmin):
+    list_display = ["__str__", "red_factor"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models.signals import post_migrate
+
+
+def _after_migrate(sender: AppConfig, **kwargs: Any) -> None:
+    from gates.portals.waves import install_default_waves
+
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        install_default_waves()
+
+
+class PortalsConfig(AppConfig):
+    name = "gates.portals"
+
+    def ready(self) -> None:
+        post_migrate.connect(_after_migrate, sender=self)
+
+        from gates.portals.services import break_due_portals, prune_portals
+        from gates.services import clock
+
+        clock.register(break_due_portals)
+        clock.register(prune_portals, every_seconds=600)
