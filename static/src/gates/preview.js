@@ -34,5 +34,5 @@ document.addEventListener("viewer:pick", ({ detail: { cell, normal } }) => {
   if (!input) return;
   const beside = document.querySelector("[data-picks-beside]").checked;
   input.value = cell.map((part, axis) => part + (beside ? normal[axis] : 0)).join(" ");
-  input.dispatchEvent(new Event("change", { bubbles: true }));
+  input.dispatchEvent(new Event("input", { bubbles: true }));
 });
