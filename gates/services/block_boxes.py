@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gates.blocks.state import AIR, Block, StateError, is_air, normalize_state
 from gates.blocks.volume import SECTION, UNKNOWN, Box, Point, Volume
 from gates.errors import Invalid, TooLarge
+from gates.geometry.design import MAX_UPLOAD_CELLS
 from gates.models import World
 from gates.models.sources import PLUGIN_FORMAT, WorldImport
 from gates.services.imports import refusing
@@ -21,7 +22,6 @@ from gates.worldfiles.palettes import check_palette_size
 from gates.worldfiles.sections import solid_mask
 from gates.worldfiles.snbt import is_compound
 
-MAX_BOX_CELLS = 2_000_000
 # Sections are handled whole, so a thin box costs more than its cells. A square, one block high, still fits.
 MAX_BOX_SECTIONS = 10_000
 
@@ -30,8 +30,10 @@ def checked_box(low: Point, high: Point) -> Box:
     box = Box(low, high)
     if min(box.size) < 1:
         raise Invalid(errors={"max": "No coordinate of max may be below that of min. Swap them."})
-    if box.cell_count > MAX_BOX_CELLS:
-        message = f"The box has {box.cell_count:,} cells: the limit is {MAX_BOX_CELLS:,}. Use several boxes."
+    if box.cell_count > MAX_UPLOAD_CELLS:
+        message = (
+            f"The box has {box.cell_count:,} cells: the limit is {MAX_UPLOAD_CELLS:,}. Use several boxes."
+        )
         raise TooLarge(errors={"max": message})
     if math.prod(b // SECTION - a // SECTION + 1 for a, b in zip(low, high, strict=True)) > MAX_BOX_SECTIONS:
         message = (

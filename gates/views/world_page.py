@@ -49,6 +49,7 @@ def render_world(request: HttpRequest, world: World, **refused: Any) -> HttpResp
         "imports": moves.items(),
         "gates": [(gate, _chunk_saved(folder, gate)) for gate in gates],
         "gate_count": world.gates.count(),
+        "has_data_pack": world.gates.filter(is_active=True, capture__isnull=False).exists(),
         "link": link,
         "link_problem": link_problem,
         "last_saved": _time(folder.last_saved()) if folder else None,
