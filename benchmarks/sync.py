@@ -102,6 +102,8 @@ class Client:
         self.response = self.connection.getresponse()
         content = self.response.read()
         assert self.response.status == status, content[:500]
+        if self.response.will_close:
+            self.connection.connect()  # Waitress hangs up after a 304: that call pays, not the next one.
         return content
 
     def sync(self, encoding: str) -> bytes:

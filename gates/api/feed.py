@@ -3,10 +3,11 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
+from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.urls import path
 from django.utils.cache import get_conditional_response
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -28,8 +29,7 @@ from gates.services.states import MOVING
 from gates.services.values import optional
 from gatesite import __version__
 
-# A larger answer is streamed, in chunks of about this size.
-CHUNK_BYTES = 256 * 1024
+MAX_BYTES_IN_MEMORY = 2**20
 WORLD = OpenApiParameter("worldId", int, description="One world alone.")
 _EVENT_KEYS = {name: camel(name) for name in ("id", "type", "world_id", "gate_id", "at", "data")}
 
@@ -77,7 +77,7 @@ def _pieces(gates: list[GateStructure], rows: Iterable[object]) -> Iterator[Piec
         if gate.capture:
             yield from (
                 start + document_start(gate, gate.capture.animation_id),
-                stored[gate.capture.pk],
+                stored[gate.capture.animation_id],
                 b"}",
             )
         else:
@@ -89,27 +89,21 @@ def _accepts_gzip(request: Request) -> bool:
     return any(re.fullmatch(r"gzip(;q=[0-9.]*[1-9][0-9.]*)?", offer) for offer in offers)
 
 
-def _in_chunks(parts: Iterable[bytes | memoryview]) -> Iterator[bytes]:
-    """Join small parts, since each write costs the server a lock and a system call."""
-    waiting, size = [], 0
-    for part in parts:
-        waiting.append(part)
-        size += len(part)
-        if size >= CHUNK_BYTES:
-            yield b"".join(waiting)
-            waiting, size = [], 0
-    yield b"".join(waiting)
-
-
 def _spliced(request: Request, pieces: list[Piece]) -> HttpResponseBase:
-    parts: Iterable[bytes | memoryview] = as_plain(pieces)
-    size, headers = plain_size(pieces), {"Content-Type": "application/json"}
-    if _accepts_gzip(request):
-        parts = list(as_gzip(pieces))
-        size, headers["Content-Encoding"] = sum(map(len, parts)), "gzip"
-    headers["Content-Length"] = str(size)
-    response_type = StreamingHttpResponse if size > 4 * CHUNK_BYTES else HttpResponse
-    return response_type(_in_chunks(parts), headers=headers)
+    zipped = _accepts_gzip(request)
+    parts = as_gzip(pieces) if zipped else as_plain(pieces)
+    response: HttpResponseBase
+    if plain_size(pieces) <= MAX_BYTES_IN_MEMORY:
+        response = HttpResponse(b"".join(parts), content_type="application/json")
+    else:
+        # Waitress buffers up to 16 MiB of a stream for each client, and sends a file as the client takes it.
+        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+        file.writelines(parts)
+        file.seek(0)
+        response = FileResponse(file, content_type="application/json")
+    if zipped:
+        response["Content-Encoding"] = "gzip"
+    return response
 
 
 class SyncView(APIView):
@@ -122,7 +116,7 @@ class SyncView(APIView):
         ],
     )
     def get(self, request: Request) -> HttpResponseBase:
-        """Every gate with its animation, and the cursor to follow events from. Has an ETag, and takes gzip."""
+        """Every gate with its animation, and the cursor to follow events from. Has an ETag; takes gzip."""
         query = request.query_params
         filters = {
             "world_id": optional(query, "worldId", read_integer),

@@ -80,7 +80,7 @@ def _same_point(sent: object, shown: str) -> bool:
 
 
 def translate_back(body: dict[str, Any], gate: GateStructure | None) -> None:
-    """Change a body from the plugin's terms to ours. What it only echoes is dropped, and so stays as it is."""
+    """Change a body from the plugin's terms to ours. What it only echoes is dropped, and so is kept."""
     shown = plugin_fields(gate) if gate else {}
     for name in _POINTS:
         if name in body and shown and _same_point(body[name], shown[name]):

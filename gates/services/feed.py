@@ -1,6 +1,7 @@
 """Reading the feed: all gates as of one cursor, and the events that follow a cursor."""
 
 from datetime import datetime
+from threading import Lock
 from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -11,6 +12,10 @@ from gates.models import Event, Feed, GateCapture, GateStructure
 from gates.models.capture import packed_fields
 
 MAX_EVENTS = 1_000
+MAX_KEPT_BYTES = 48 * 2**20
+
+_kept: dict[str, Deflated] = {}
+_keeping = Lock()
 
 
 class Position(NamedTuple):
@@ -52,10 +57,20 @@ def gates_at_one_moment(
     return Position(rows[0].cursor, rows[0].cursor_at) if rows else earlier, list(rows)
 
 
-def stored_animations(gates: list[GateStructure]) -> dict[int, Deflated]:
-    """Return the gates' animations by capture id. Captures never change, so a later read is as good."""
-    captures = GateCapture.objects.filter(pk__in=[gate.capture_id for gate in gates if gate.capture_id])
-    return {pk: packed_fields(blob) for pk, blob in captures.order_by().values_list("pk", "animation_blob")}
+def stored_animations(gates: list[GateStructure]) -> dict[str, Deflated]:
+    """Return the gates' animations by their ids. Captures never change, so a later read is as good.
+
+    The process keeps them, so that syncs at the same time share one copy. Ids are hashes: none goes stale.
+    """
+    wanted = {gate.capture.animation_id: gate.capture.pk for gate in gates if gate.capture}
+    with _keeping:
+        missing = GateCapture.objects.filter(pk__in=[pk for key, pk in wanted.items() if key not in _kept])
+        for key, blob in missing.order_by().values_list("animation_id", "animation_blob"):
+            _kept[key] = packed_fields(blob)
+        found = {key: _kept[key] for key in wanted}
+        if sum(len(animation.data) for animation in _kept.values()) > MAX_KEPT_BYTES:
+            _kept.clear()
+    return found
 
 
 def events_after(after: int | None, *, world_id: int | None = None, limit: int = MAX_EVENTS) -> EventPage:

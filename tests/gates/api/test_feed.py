@@ -2,6 +2,7 @@ import gzip
 import json
 from datetime import timedelta
 from threading import Event as Signal
+from unittest.mock import patch
 
 import pytest
 import time_machine
@@ -11,7 +12,7 @@ from django.utils import timezone
 
 from gates.api import feed as feed_api
 from gates.models import Event, Feed, World
-from gates.services import clock
+from gates.services import clock, feed
 from gates.services.events import KEEP_EVENTS, emit, prune_events
 from gates.services.runtime import damage_gate, open_gate
 from tests.builds import PLANKS, fill
@@ -47,10 +48,10 @@ def test_sync_is_each_gate_with_its_animation(api, gate, make_gate):
     assert gates("worldId=99999") == gates("worldId=99999&animations=false") == []
 
 
-@pytest.mark.parametrize("chunk_bytes", [64, 2**20])
-def test_gzip_and_streaming_give_the_same_bytes(api, gate, monkeypatch, chunk_bytes):
+@pytest.mark.parametrize("most", [64, 2**20])
+def test_gzip_and_a_file_give_the_same_bytes(api, gate, monkeypatch, most):
     expected = api.get("/api/sync").content
-    monkeypatch.setattr(feed_api, "CHUNK_BYTES", chunk_bytes)
+    monkeypatch.setattr(feed_api, "MAX_BYTES_IN_MEMORY", most)
     offers = {
         "gzip": True,
         "br, GZIP;q=0.5": True,
@@ -61,7 +62,7 @@ def test_gzip_and_streaming_give_the_same_bytes(api, gate, monkeypatch, chunk_by
     for offer, zipped in offers.items():
         answer = api.get("/api/sync", HTTP_ACCEPT_ENCODING=offer)
         body = answer.getvalue()
-        assert answer.streaming == (chunk_bytes == 64)
+        assert answer.streaming == (most == 64)
         assert (answer.get("Content-Encoding") == "gzip") == zipped
         assert int(answer["Content-Length"]) == len(body)
         assert (gzip.decompress(body) if zipped else body) == expected
@@ -122,7 +123,9 @@ def test_query_counts_do_not_grow_with_gates_or_events(api, build, make_gate):
             make_gate(name=f"Gate {number}", scan_material_whitelist=[PLANKS], **shifted(3 * number))
         etag, cursor = api.get("/api/sync")["ETag"], cursor_of(api)
         # Each starts with the key and the feed's position.
-        assert queries("/api/sync") == 5
+        assert queries("/api/sync") == 4
+        with patch.dict(feed._kept, clear=True):
+            assert queries("/api/sync") == 5
         assert queries("/api/sync", HTTP_IF_NONE_MATCH=etag) == 2
         assert queries(f"/api/events?after={cursor}") == 2
         assert queries("/api/events?after=0") == 4
