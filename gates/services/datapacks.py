@@ -7,8 +7,8 @@ from django.utils.text import slugify
 
 from gates.datapack import PackGate, write_pack
 from gates.errors import Conflict
+from gates.geometry.design import TICKS_PER_SECOND
 from gates.models import GateCapture, GateStructure, World
-from gates.models.gate import TICKS_PER_SECOND
 
 
 def pack_name(world: World) -> str:
