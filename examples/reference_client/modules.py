@@ -2,5 +2,7 @@
 
 from .commands import GateCommands
 from .gates import Gates
+from .portals import Portals
+from .triggers import Triggers
 
-MODULES = [Gates, GateCommands]
+MODULES = [Gates, GateCommands, Triggers, Portals]

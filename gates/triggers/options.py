@@ -206,6 +206,7 @@ class Climbs(Option):
         return {
             f"{name}_{way}": forms.Field(
                 label=f"{self.label} {way}",
+                help_text=self.hint,
                 initial=value.get(way, 0),
                 required=False,
                 widget=forms.NumberInput({"min": -MAX_CLIMB, "max": MAX_CLIMB}),

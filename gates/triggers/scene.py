@@ -7,6 +7,8 @@ import numpy as np
 
 from gates.blocks.volume import Box, Point, Points
 from gates.models import GateCapture, World
+from gates.portals.models import PortalType
+from gates.portals.services import active_portals
 from gates.services.world_blocks import import_places, world_view
 from gates.triggers.links import Links, reach_of
 from gates.triggers.models import Trigger
@@ -37,7 +39,7 @@ def _marker(row: Row, links: Links) -> dict[str, Any]:
     trigger = row.trigger
     return {
         "id": trigger.pk,
-        "name": " ".join([row.record.label, row.summary]).strip(),
+        "name": ": ".join(filter(None, [row.record.label, row.summary])),
         "color": row.record.color,
         "position": trigger.position,
         "flagged": bool(row.problems),
@@ -53,7 +55,14 @@ def scene_of(world: World, rows: list[Row], links: Links) -> dict[str, Any]:
     return {
         "triggers": [_marker(row, links) for row in rows],
         "gates": [{"name": gate.name, **box.to_json()} for gate in gates if (box := reach_of(gate))],
-        "portals": [],
+        "portals": [
+            {
+                "name": f"Rank {portal.rank} portal",
+                "position": portal.point,
+                "red": portal.type == PortalType.RED,
+            }
+            for portal in active_portals(world.pk)
+        ],
     }
 
 

@@ -91,7 +91,7 @@ class Stairs(Firing):
     icon = "stairs"
     color = "teal"
 
-    elevation_changes: Mapping[str, int] = option(Climbs("Leaving"), {})
+    elevation_changes: Mapping[str, int] = option(Climbs("Leaving", "Blocks up; below 0 is down."), {})
 
     @property
     def fires_on(self) -> str:

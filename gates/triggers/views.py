@@ -59,7 +59,7 @@ def _editor(
         "world": world,
         "rows": rows,
         "flagged": sum(bool(row.problems) for row in rows),
-        "scene": scene_of(world, rows, links) | {"selected": selected and selected.pk},
+        "scene": orjson.dumps(scene_of(world, rows, links) | {"selected": selected and selected.pk}).decode(),
         "selected": next((row for row in rows if row.trigger == selected), None),
     }
     if selected:

@@ -25,9 +25,12 @@ export function marksOf({ triggers, gates, portals, selected }, y, map) {
     element.style.setProperty("--depth", max[2] - min[2] + 1);
     return element;
   });
-  const portalMarks = portals.map(({ name, position }) =>
-    mark("map-icon map-portal", position, [icon("portal"), span("map-label", name)], position[1] !== y),
-  );
+  const portalMarks = portals.map(({ name, position, red }) => {
+    const children = [icon("portal"), span("map-label", name)];
+    const element = mark("map-icon map-portal", position, children, position[1] !== y);
+    element.style.setProperty("--tone", red ? "var(--tblr-red)" : "var(--tblr-purple)");
+    return element;
+  });
   const triggerMarks = triggers.map(({ id, color, position, flagged, targets }) => {
     const away = targets.filter((target) => !target.position).map(({ name }) => name);
     const children = [document.querySelector(`#trigger-${id} svg`).cloneNode(true)];
@@ -44,7 +47,7 @@ export function marksOf({ triggers, gates, portals, selected }, y, map) {
 
 function arrow([x, y], [toX, toY], gap) {
   const angle = Math.atan2(toY - y, toX - x);
-  const reach = Math.max(Math.hypot(toX - x, toY - y) - gap, 24); // A short one still shows beside its icon.
+  const reach = Math.max(Math.hypot(toX - x, toY - y) - gap, 32); // A short one still shows beside its icon.
   const tip = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
   const path = new Path2D();
   path.moveTo(x, y);
