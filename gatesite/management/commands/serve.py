@@ -58,9 +58,13 @@ class Command(BaseCommand):
 
     def add_demo(self) -> None:
         from gates.demo.install import install_demo
+        from gates.portals import demo as portals
+        from gates.triggers import demo as triggers
 
         try:
-            install_demo()
+            if install_demo():
+                triggers.install()
+            portals.install()  # At every start, since a portal runs out.
         except Refusal as refusal:
             raise CommandError(f"Cannot add the demo: {refusal.message} Or leave out --demo.") from refusal
 
