@@ -93,7 +93,7 @@ class Gates(Module):
             return
         if gate.world.is_loaded(gate.animation.low, gate.animation.high):
             gate.redraw = True  # Not left in mid-air.
-            tick = {1: gate.animation.duration, -1: 0}.get(gate.step, gate.facts["tick"])
+            tick = {1: gate.animation.duration, 0: gate.facts["tick"], -1: 0}[gate.step]
             gate.draw(gate.animation, tick, broken=gate.facts["state"] == "BROKEN")
 
     def on_tick(self) -> None:

@@ -29,7 +29,11 @@ class Action(StrEnum):
 
 MOTIONS = (Action.OPEN, Action.CLOSE)
 _FOR_PLAYERS = (*MOTIONS, Action.INFO, Action.LIST)
-MEMBERSHIPS = {DomainOwner: "an owner", DistrictMember: "a member", StreetMember: "a member"}
+_MEMBERSHIPS: dict[type[DomainOwner | DistrictMember | StreetMember], str] = {
+    DomainOwner: "an owner",
+    DistrictMember: "a member",
+    StreetMember: "a member",
+}
 
 
 class Decision(NamedTuple):
@@ -73,7 +77,7 @@ def check_access(
         return Decision(False, f"Needs the permission {node_for(action, gate)}.")
 
     is_player = Q(player__iexact=player) | Q(player__iexact=player_name or player)
-    for model, role in MEMBERSHIPS.items():
+    for model, role in _MEMBERSHIPS.items():
         field = f"{model.place_field}_id"
         if (place_id := getattr(gate, field)) and model.objects.filter(
             is_player, **{field: place_id}

@@ -86,7 +86,7 @@ def events_after(after: int | None, *, world_id: int | None = None, limit: int =
     events = Event.objects.filter(pk__gt=cursor, pk__lte=last)
     if world_id is not None:
         events = events.filter(Q(world_id=world_id) | Q(world_id=None))
-    rows = [dict(row) for row in events.values()[: limit + 1]]
+    rows: list[dict[str, Any]] = [dict(row) for row in events.values()[: limit + 1]]
     # Asked after the read, or pruning could take events between the two.
     if after is not None and Feed.objects.filter(pruned_through__gt=after).exists():
         raise Gone("The events after this cursor are no longer kept. Call /api/sync again.")

@@ -76,7 +76,7 @@ class TesterForm(forms.Form):
         error_messages={"invalid": "Give a name of up to 16 letters, digits and underscores."},
     )
     permissions = forms.CharField(
-        label="Permission nodes", required=False, help_text="With spaces or commas between them."
+        label="Permission nodes", required=False, help_text="Such as knk.gate.open.*, with spaces between."
     )
 
     def clean_player(self) -> str:
