@@ -53,6 +53,8 @@ class WorldImport(models.Model):
     created_by = models.CharField(max_length=300)
     created_at = models.DateTimeField(default=timezone.now)
     published_at = models.DateTimeField(null=True)
+    # From being placed until the gates that waited for blocks are captured, so that a crash cannot skip them.
+    gates_to_capture = models.BooleanField(default=False, db_index=True)
     # While it is IMPORTING, this shows that its process is alive.
     updated_at = models.DateTimeField(auto_now=True)
 

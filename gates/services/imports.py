@@ -18,7 +18,7 @@ from gates.errors import Conflict, Invalid, TooLarge
 from gates.models import World
 from gates.models.sources import PLUGIN_FORMAT, ImportStatus, WorldImport, WorldSection
 from gates.services.materials import register_materials
-from gates.services.writes import Actor, write
+from gates.services.writes import SERVER, Actor, write
 from gates.worldfiles.contents import WorldFile, moved
 from gates.worldfiles.errors import LimitError, WorldFileError
 from gates.worldfiles.limits import MIB, check_inside_space
@@ -46,7 +46,14 @@ def blocks_changed(world: World, actor: Actor) -> None:
     # Imported here because capturing reads the world through this module.
     from gates.services.capture import capture_waiting_gates
 
+    placed = list(world.imports.filter(gates_to_capture=True).values_list("pk", flat=True))
     capture_waiting_gates(world, actor)
+    _note_captured(placed)
+
+
+@write
+def _note_captured(source_ids: list[int]) -> None:
+    WorldImport.objects.filter(pk__in=source_ids).update(gates_to_capture=False)
 
 
 def store_contents(
@@ -150,7 +157,7 @@ def _place(source: WorldImport, origin: Point) -> None:
     with refusing("origin"):
         check_inside_space(box)
     source.shift_x, source.shift_y, source.shift_z = moved(source.shift, moved(origin, source.box.min, -1))
-    source.box, source.status = box, ImportStatus.READY
+    source.box, source.status, source.gates_to_capture = box, ImportStatus.READY, True
     if source.published_at is None:
         # Later than all the others, even if another process's clock runs ahead of ours.
         now = timezone.now()
@@ -193,10 +200,13 @@ def fail_import(source: WorldImport, reason: str) -> None:
 
 
 def tidy_imports(now: datetime) -> None:
-    """Fail the imports whose process has died, and go on deleting what is no longer needed."""
+    """Fail or complete the imports whose process has died, and go on deleting what is no longer needed."""
     silent = Q(status=ImportStatus.IMPORTING, updated_at__lt=now - SILENCE)
     if WorldImport.objects.filter(silent | _waste()).exists():
         _tidy(silent)
+    cut_short = WorldImport.objects.filter(gates_to_capture=True, updated_at__lt=now - SILENCE)
+    for world in World.objects.filter(pk__in=cut_short.values("world_id")):
+        blocks_changed(world, SERVER)
 
 
 @write
