@@ -52,7 +52,7 @@ class TriggerAdmin(ServiceAdmin):
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return CheckedList
 
-    def view_on_site(self, trigger: Trigger) -> str:  # type: ignore[override]
+    def view_on_site(self, trigger: Trigger) -> str:
         return reverse("trigger-detail", args=[trigger.pk])
 
     def problems(self, trigger: Trigger) -> str:
@@ -67,7 +67,8 @@ class TriggerAdmin(ServiceAdmin):
 
 @admin.register(KeyItem)
 class KeyItemAdmin(ServiceAdmin):
-    list_display = search_fields = ["name", "description"]
+    list_display = ["name", "description"]
+    search_fields = ["name", "description"]
 
     def save(self, record: KeyItem, values: Values, actor: Actor) -> KeyItem:
         return save_key_item(record, values, actor=actor)

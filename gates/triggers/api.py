@@ -183,4 +183,4 @@ class KeyItemViewSet(RecordViewSet[KeyItem]):
         return save_key_item(record, values, actor=actor_of(self.request))
 
 
-urlpatterns = routes(**{"triggers": TriggerViewSet, "key-items": KeyItemViewSet})
+urlpatterns = routes(triggers=TriggerViewSet, **{"key-items": KeyItemViewSet})

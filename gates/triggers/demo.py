@@ -32,7 +32,7 @@ def install() -> bool:
     gates = dict(castle.gates.values_list("name", "pk"))
     lock = {"locked": True, "required_key": KEY, "consume_key": True}
     place(castle, (-9, 65, 1), "SPAWN_POINT", spawn_point_id="courtyard")
-    place(castle, (0, 65, 6), "DOOR", gate_id=gates.get(DOUBLE_DOORS["name"]), **lock)
+    place(castle, (0, 65, 6), "DOOR", gate_id=gates.get(str(DOUBLE_DOORS["name"])), **lock)
     place(castle, (2, 65, -13), "DOOR", gate_id=gates.get(PORTCULLIS["name"]))
     place(castle, (0, 65, 15), "WARP", target_world_id=dungeon.pk, spawn_point_id="hall")
     place(castle, (-19, 65, -9), "WARP", spawn_point_id="courtyard", one_shot=True)

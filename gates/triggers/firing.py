@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -58,7 +59,7 @@ class Visit:
             setattr(self.progress, field, timezone.now())
             self.progress.save()
 
-    def announce(self, event_type: str, **data: object) -> None:
+    def announce(self, event_type: str, **data: Any) -> None:
         player = self.step.player or None
         emit(event_type, world_id=self.trigger.world_id, triggerId=self.trigger.pk, player=player, **data)
 

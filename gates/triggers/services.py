@@ -20,8 +20,8 @@ from gates.triggers.records import TYPES, Leading, Record, read_type
 
 
 def _announce(event_type: str, trigger: Trigger, actor: Actor) -> None:
-    about = {"triggerId": trigger.pk, "type": trigger.type, "position": trigger.position}
-    emit(event_type, world_id=trigger.world_id, gate_id=None, by=actor.name, **about)
+    about: dict[str, Any] = {"triggerId": trigger.pk, "type": trigger.type, "position": trigger.position}
+    emit(event_type, world_id=trigger.world_id, by=actor.name, **about)
 
 
 def _read_data(value: object) -> dict[str, Any]:
@@ -136,8 +136,8 @@ def forget_players(trigger: Trigger, *, player: str = "", actor: Actor) -> int:
     rows = trigger.progress.filter(player=player.lower()) if player else trigger.progress.all()
     count = rows.delete()[0]
     if count:
-        about = {"triggerId": trigger.pk, "player": player or None}
-        emit("trigger.reset", world_id=trigger.world_id, gate_id=None, by=actor.name, **about)
+        about: dict[str, Any] = {"triggerId": trigger.pk, "player": player or None}
+        emit("trigger.reset", world_id=trigger.world_id, by=actor.name, **about)
     return count
 
 

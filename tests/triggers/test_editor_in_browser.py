@@ -86,7 +86,7 @@ def test_placing_linking_renaming_and_deleting(editor, assert_accessible):
     expect_flags(page, 1)
 
 
-def test_a_warp_to_another_world_and_unsaved_changes(spawn, place, editor, cave):
+def test_a_warp_to_another_world_and_unsaved_changes(spawn, editor, cave):
     page = editor
     put_down(page, "Stairs", -4, -4)
     put_down(page, "Warp", 5, 5)
@@ -101,6 +101,10 @@ def test_a_warp_to_another_world_and_unsaved_changes(spawn, place, editor, cave)
 
     page.reload()
     expect(page.get_by_role("combobox", name="Spawn point")).to_have_value("entrance")
+    page.get_by_label("One-shot").check()
+    page.get_by_role("link", name="Stairs -4 64 -4").click()
+    page.get_by_role("dialog").get_by_role("button", name="Discard").click()
+    expect(page.get_by_role("heading", name="Stairs at -4 64 -4")).to_be_visible()
 
 
 def test_by_keyboard_on_a_phone_in_the_dark(editor, assert_accessible):

@@ -28,10 +28,9 @@ export class TriggerMap {
   }
 
   show(scene) {
-    const chosen = ({ triggers, selected }) => triggers.find(({ id }) => id === selected)?.position;
-    const [before, now] = [chosen(this.scene), chosen(scene)];
     this.scene = scene;
-    if (now && !(before && same(before, now))) this.moveCursor(now, { centre: !this.#sees(now) });
+    const chosen = scene.triggers.find(({ id }) => id === scene.selected)?.position;
+    if (chosen) this.moveCursor(chosen, { centre: !this.#sees(chosen) });
     this.#mark();
   }
 
