@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
+from io import BufferedRandom
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -30,6 +31,7 @@ from gates.services.values import optional
 from gatesite import __version__
 
 MAX_BYTES_IN_MEMORY = 2**20
+READ_BYTES = 2**18
 WORLD = OpenApiParameter("worldId", int, description="One world alone.")
 _EVENT_KEYS = {name: camel(name) for name in ("id", "type", "world_id", "gate_id", "at", "data")}
 
@@ -89,6 +91,13 @@ def _accepts_gzip(request: Request) -> bool:
     return any(re.fullmatch(r"gzip(;q=[0-9.]*[1-9][0-9.]*)?", offer) for offer in offers)
 
 
+class _ShortReads(BufferedRandom):
+    """Waitress asks for megabytes at once, and each of its threads would go on holding that much memory."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return super().read(size and min(size, READ_BYTES))
+
+
 def _spliced(request: Request, pieces: list[Piece]) -> HttpResponseBase:
     zipped = _accepts_gzip(request)
     parts = as_gzip(pieces) if zipped else as_plain(pieces)
@@ -97,7 +106,7 @@ def _spliced(request: Request, pieces: list[Piece]) -> HttpResponseBase:
         response = HttpResponse(b"".join(parts), content_type="application/json")
     else:
         # Waitress buffers up to 16 MiB of a stream for each client, and sends a file as the client takes it.
-        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+        file = _ShortReads(TemporaryFile(buffering=0))  # noqa: SIM115 (the response closes it)
         file.writelines(parts)
         file.seek(0)
         response = FileResponse(file, content_type="application/json")
@@ -132,7 +141,8 @@ class SyncView(APIView):
         response: HttpResponseBase | None = get_conditional_response(request._request, etag)
         if response is None:
             position, gates = feed.gates_at_one_moment(gates_with_captures().filter(**filters), position)
-            rows = GateSerializer(gates, many=True).data
+            # Not `many=True`: its reference cycle would keep every gate until the next full collection.
+            rows = list(map(GateSerializer().to_representation, gates))
             etag = _etag(position, filters, animations, [r["tick"] for r in rows if r["state"] in MOVING])
             response = get_conditional_response(request._request, etag)
         if response is None:
