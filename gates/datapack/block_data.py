@@ -1,6 +1,7 @@
 """The data of signs, banners and heads as 1.21.5 reads it. The game upgrades worlds, but not commands."""
 
 import json
+import re
 from typing import Any
 
 from gates.datapack.text import read_snbt, write_snbt
@@ -19,6 +20,7 @@ PATTERNS = (
 )
 _DYES = {str(number): name for number, name in enumerate(DYES.split())}
 _PATTERNS = dict(pair.split("=") for pair in PATTERNS.split())
+_PLAYER_NAME = re.compile(r"[!-~]{1,16}")
 MAX_LENGTH = 1_900_000  # A command may have two million characters.
 
 
@@ -85,9 +87,13 @@ def _upgrade_banner(data: dict[str, Any]) -> None:
 
 
 def _upgrade_head(data: dict[str, Any]) -> None:
-    if "SkullOwner" in data:  # Before 1.20.5.
-        owner = data.pop("SkullOwner")
+    owner = data.pop("SkullOwner", None) or data.pop("Owner", None)  # Before 1.20.5, and before 1.16.
+    if owner:
         textures = owner.get("Properties", {}).get("textures", [])
-        data["profile"] = {key.lower(): owner[key] for key in ("Name", "Id") if key in owner} | {
-            "properties": [{"name": "textures", "value": texture["Value"]} for texture in textures]
-        }
+        profile = {"properties": [{"name": "textures", "value": texture["Value"]} for texture in textures]}
+        # Decorative heads often have a title for a name. The game would refuse it, and the skin with it.
+        if _PLAYER_NAME.fullmatch(owner.get("Name", "")):
+            profile["name"] = owner["Name"]
+        if isinstance(owner.get("Id"), list):
+            profile["id"] = owner["Id"]
+        data["profile"] = profile

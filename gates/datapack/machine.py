@@ -95,7 +95,7 @@ class Machine:
             ],
             # It starts in the moving phase: no check, so it closes around whatever stands in the way.
             "repair": [ask, *gate.put(goal=0, mend=1, phase=2, part=0)],
-            "reset": [self._call("adopt"), self._call("load")],
+            "reset": [self._call("adopt"), self._call("load"), *self.steps.forget_obstacles()],
             "allow_players": [
                 f"scoreboard objectives add {gate.trigger} trigger",
                 *gate.put(players=1),
@@ -114,10 +114,10 @@ class Machine:
         at_home = f"if score {gate.score('pos')} = {gate.score('home')}"
         return {
             "load": [
-                # A new export takes over a gate that stands as captured, or closed in the same cells.
+                # A new export takes over a gate that is closed in the same cells, or else stands as captured.
                 f"execute unless score {gate.score('animation')} matches 0.. run {self._call('adopt')}",
-                f"execute {other} {at_home} run {self._call('adopt')}",
                 f"{gate.when(pos=0, shape=shape)} {other} run {self._call('adopt_closed')}",
+                f"execute {other} {at_home} run {self._call('adopt')}",
                 *gate.put(ready=0),
                 self._call("known"),
                 f"execute {other} run {gate.put(ready=2)[0]}",

@@ -75,6 +75,12 @@ class Steps:
         # By position, not by row, so that it holds for the next export too.
         return f"#{self.gate.id}.{cell[0]}.{cell[1]}.{cell[2]} gatesite.placed"
 
+    def forget_obstacles(self) -> list[str]:
+        """Return the commands that make each block of the captured pose the gate's own again."""
+        animation = self.gate.animation
+        cells = animation.blocks(animation.duration_ticks if self.gate.captured_open else 0).cells
+        return [f"scoreboard players reset {self._memory(as_point(cell))}" for cell in cells.tolist()]
+
     def _change(self, rows: list[int], old: list[int], new: list[int]) -> list[str]:
         lines, taken = [], []
         palette = self.palette

@@ -13,7 +13,7 @@ from gates.geometry.design import Design, GateType, Mode, Motion
 from gates.geometry.findings import Finding, Fix, counted, finding
 from gates.geometry.lattice import nearest_facing
 from gates.geometry.motion import Mover, mover_of
-from gates.geometry.survey import Survey
+from gates.geometry.survey import PlacedGate, Survey
 from gates.geometry.sweep import Sweep
 from gates.geometry.traits import (
     DOORS,
@@ -126,11 +126,15 @@ def _shorter(travel: int) -> Fix | None:
     return Fix(f"Travel {counted(travel)}", {"travel_blocks": travel}) if travel > 0 else None
 
 
+def _owned_by(gate: PlacedGate) -> Points:
+    """Return a gate's cells, closed and as it was captured."""
+    return np.concatenate([gate.animation.blocks(tick).cells for tick in {0, gate.rest_tick}])
+
+
 def check_overlap(survey: Survey, cells: Points) -> Findings:
-    """Report gates that own one of the cells, closed or as they were captured."""
+    """Report gates that own one of the cells."""
     for gate in survey.gates:
-        owned = np.concatenate([gate.animation.blocks(tick).cells for tick in {0, gate.rest_tick}])
-        if len(shared := distinct(cells[among(cells, owned)])):
+        if len(shared := distinct(cells[among(cells, _owned_by(gate))])):
             yield finding(
                 "GATE_OVERLAP",
                 f'This gate shares {counted(len(shared))} with the gate "{gate.name}". A block can belong to '
@@ -174,9 +178,12 @@ class PathCheck:
             )
 
     def _crossings(self) -> Findings:
-        cells = self.sweep.cells[self.sweep.closed == 0]
+        cells = self.sweep.cells
         for gate in self.survey.gates:
-            if len(shared := cells[among(cells, gate.animation.footprint.cells)]):
+            met = among(cells, gate.animation.footprint.cells)
+            # A closed cell counts too: the other gate's frames were made before this one stood there.
+            met[met] = (self.sweep.closed[met] == 0) | ~among(cells[met], _owned_by(gate))
+            if len(shared := cells[met]):
                 yield finding(
                     "PATH_CROSSES_GATE",
                     f'This gate\'s path shares {counted(len(shared), "cell")} with the gate "{gate.name}". '
@@ -194,20 +201,22 @@ class PathCheck:
                 f"The gate passes behind {described(self.scenery.take(solid))}, as a portcullis does in its "
                 "slot. They are never harmed. Clear the way if the whole gate should stay in sight.",
                 self.sweep.cells[solid],
-                self._stop_short(solid),
+                self._stop_short(),
             )
 
-    def _stop_short(self, solid: Mask) -> Fix | None:
+    def _stop_short(self) -> Fix | None:
         """Return the longest slide from the captured pose that meets nothing."""
-        design, sweep = self.mover.design, self.sweep
+        design = self.mover.design
         if design.motion_type == Motion.ROTATION:
             return None
-        stages, blocked = self.mover.stages(sweep.tick), solid[sweep.row]
-        if not blocked.any():
-            return None
-        if design.captured_open:
-            return _shorter(self.mover.last_stage - int(stages[blocked].max()))
-        return _shorter(int(stages[stages < stages[blocked].min()].max(initial=0)))
+        mover = mover_of(design, self.rest.cells, reverse=design.captured_open)
+        a, b, place = mover.split(self.rest.cells)
+        # Step by step, since a shorter slide stops in cells that this one's frames may skip.
+        for step in range(1, mover.last_stage + 1):
+            claims = mover.claims(np.array([step]), a, b)
+            if self.survey.read(mover.join(claims.a, claims.b, place[claims.source])).where(is_solid).any():
+                return _shorter(step - 1)
+        return None
 
     def _unknown(self) -> Findings:
         if len(cells := self.sweep.cells[self.scenery.indices == UNKNOWN]):

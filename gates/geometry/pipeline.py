@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gates.blocks.state import AIR
 from gates.blocks.volume import UNKNOWN, Box, Points
 from gates.geometry import checks
 from gates.geometry.animation import Animation
+from gates.geometry.as_built import ending_as_built
 from gates.geometry.basis import seeds_of
 from gates.geometry.cells import BlockSet, Vector, among, box_of, distinct, points_of
 from gates.geometry.compiler import compile_animation
@@ -18,8 +18,9 @@ from gates.geometry.design import Design, DesignError, Mode
 from gates.geometry.findings import Finding, RefusalError, counted, finding
 from gates.geometry.motion import Mover, mover_of
 from gates.geometry.needs import fill_reach, needed_box
-from gates.geometry.selection import Selection, grid_cells, select
-from gates.geometry.survey import PlacedGate, Site, Survey, same_ids
+from gates.geometry.remedies import proven
+from gates.geometry.selection import Selection, fill_box, grid_cells, select
+from gates.geometry.survey import PlacedGate, Site, Survey
 from gates.geometry.sweep import Bundle, Sweep
 from gates.geometry.traits import (
     STONE,
@@ -30,6 +31,7 @@ from gates.geometry.traits import (
     must_stay,
     with_water,
 )
+from gates.geometry.vacating import vacate
 from gates.geometry.validation import check_extent, check_limits, validate
 
 
@@ -100,15 +102,19 @@ class _Job:
             result.cells = grid_cells(design)
         looked_at = result.cells if self.is_grid else points_of(seeds_of(design))
         self._stop_at(checks.check_height(survey, looked_at))
-        if previous:
+        # A gate that is rebuilt elsewhere cannot be mistaken for what is left of it here.
+        if previous and previous.animation.bounds.overlap(
+            box_of(looked_at) if self.is_grid else fill_box(design)
+        ):
             self._require_rest(previous)
 
         selection = select(design, survey)
         result.cells, result.cell_count = selection.cells, len(selection.cells)
-        if any(found.severity == "error" for found in selection.findings):
+        findings = [proven(found, design, survey) for found in selection.findings]
+        if any(found.severity == "error" for found in findings):
             self._count(selection.blocks)
-            self._stop_at(iter(selection.findings))
-        self.report(selection.findings)
+            self._stop_at(iter(findings))
+        self.report(findings)
         blocks = self._admit(selection.blocks)
         if len(selection.unknown):
             self._await(selection)
@@ -121,6 +127,7 @@ class _Job:
         mover, closed, sweep = self._move(self._closed_from(blocks) if design.captured_open else blocks)
         if design.captured_open:
             self._require_round_trip(blocks, closed, sweep)
+            sweep = ending_as_built(mover, sweep, blocks)
         survey.settle(box_of(sweep.cells).grown(1))
         self._finish(mover, closed, sweep, blocks)
 
@@ -138,20 +145,15 @@ class _Job:
                 {"snapshot": "Two blocks of the snapshot are in one cell. Send each cell once."}
             )
         mover, closed, sweep = self._move(self._admit(snapshot))
+        if design.captured_open and previous and previous.captured_open:
+            sweep = ending_as_built(mover, sweep, previous.animation.blocks(previous.rest_tick))
 
         survey.settle(box_of(sweep.cells).grown(1))
         self._report_unswapped(sweep)
-        if previous:
-            survey.remove(previous)
-            survey.recall(previous.scenery)
-        rest = closed
-        if design.captured_open:
-            opened = sweep.opened()
-            rest = BlockSet(sweep.cells, opened, sweep.palette).take(opened > 0)
-            self._vacate_either(closed, rest, previous)
-        else:
-            survey.pretend(closed.mapped(left_behind))
-        self._finish(mover, closed, sweep, rest)
+        opened = BlockSet(sweep.cells, sweep.opened(), sweep.palette)
+        opened = opened.take(opened.indices > 0)
+        vacate(survey, closed, opened, design.captured_open, previous)
+        self._finish(mover, closed, sweep, opened if design.captured_open else closed)
 
     def _stop_at(self, errors: Iterator[Finding]) -> None:
         if error := next(errors, None):
@@ -168,9 +170,8 @@ class _Job:
         shown = [survey.other_pose(previous, tick) for tick in (wanted, previous.rest_tick)]
         if shown[0] is None or shown[1] is None:
             return
-        gone = np.array_equal(shown[0].indices, animation.broken().indices)
         pose, verb = ("open", "Open") if self.design.captured_open else ("closed", "Close")
-        state = "is broken or out of sight" if gone else f"is not {pose}"
+        state = "is broken or out of sight" if previous.is_gone(shown[0]) else f"is not {pose}"
         raise RefusalError(
             finding(
                 "NOT_AT_REST",
@@ -236,21 +237,6 @@ class _Job:
                 "and the open direction, or capture the doors closed."
             )
             raise DesignError({"captured_open": message})
-
-    def _vacate_either(self, closed: BlockSet, opened: BlockSet, previous: PlacedGate | None) -> None:
-        """Take a gate that rests open out of the world, where no record says which blocks are its own."""
-        for pose in (opened, closed):
-            world = self.survey.read(pose.cells)
-            own = same_ids(world, pose)
-            if previous:
-                own &= ~among(pose.cells, previous.scenery.cells)
-            self.survey.pretend(world.take(own).mapped(left_behind))
-        # The snapshot remembers water that the world cannot show: under the open gate, or where unknown.
-        wet = closed.take(closed.where(holds_water)).mapped(left_behind)
-        hidden = among(wet.cells, opened.cells) & self.survey.read(wet.cells).where(lambda b: b == AIR)
-        self.survey.pretend(wet.take(hidden))
-        self.survey.recall(wet)
-        self.survey.recall(opened.mapped(lambda _block: AIR))
 
     def _move(self, closed: BlockSet) -> tuple[Mover, BlockSet, Sweep]:
         mover = mover_of(self.design, closed.cells)

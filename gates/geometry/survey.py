@@ -34,6 +34,10 @@ class PlacedGate:
         """The tick of the pose in which it was captured."""
         return self.animation.duration_ticks if self.captured_open else 0
 
+    def is_gone(self, pose: BlockSet) -> bool:
+        """Tell whether one of its poses shows nothing but scenery."""
+        return np.array_equal(pose.indices, self.animation.footprint.scenery)
+
 
 @dataclass(frozen=True, eq=False)
 class Site:

@@ -113,6 +113,14 @@ def test_data_that_is_not_one_sound_compound_is_left_out(data):
             '{SkullOwner:{Id:[I;1,2,3,4],Properties:{textures:[{Value:"e30="}]}}}',
             '{profile:{id:[I;1,2,3,4],properties:[{name:"textures",value:"e30="}]}}',
         ),
+        (
+            '{SkullOwner:{Name:"Old oak barrel",Properties:{textures:[{Value:"e30="}]}}}',
+            '{profile:{properties:[{name:"textures",value:"e30="}]}}',
+        ),
+        (
+            '{Owner:{Id:"0-0-0-0-1",Name:"Guard",Properties:{textures:[{Value:"e30="}]}}}',
+            '{profile:{name:"Guard",properties:[{name:"textures",value:"e30="}]}}',
+        ),
     ],
 )
 def test_data_is_written_as_todays_game_reads_it(stored, expected):

@@ -176,6 +176,13 @@ def test_a_gate_captured_open_takes_a_new_export_at_either_end(closed_first):
     assert game.blocks == states(built(LOWERED) if closed_first else box((0, 64, 0), (2, 68, 0)))
 
 
+def test_a_closed_gate_stays_closed_under_an_export_that_was_captured_open():
+    raised = grid(3, 4, p0=(0, 68, 0), captured_open=True, animation_duration_ticks=20)
+    game = game_of().install(pack_of(pack_gate(raised, FLOOR | built(raised))))
+    do(game, "open")
+    assert game.blocks == lifted(4)
+
+
 def test_a_gate_left_open_refuses_a_new_export_until_the_old_one_has_closed_it():
     world = FLOOR | built(PORTCULLIS)
     old, new = (pack_of(pack_gate(replace(PORTCULLIS, travel_blocks=by), world)) for by in (4, 6))
@@ -192,6 +199,17 @@ def test_a_gate_left_open_refuses_a_new_export_until_the_old_one_has_closed_it()
     assert game.blocks == lifted(6)
 
     game.install(old).blocks = lifted(0)
+    do(game, "reset", 0)
+    do(game, "open")
+    assert game.blocks == lifted(4)
+
+
+def test_reset_forgets_what_the_gate_once_closed_around():
+    game = game_of()
+    do(game, "open")
+    game.blocks[1, 64, 0] = STONE.state
+    do(game, "repair")
+    game.blocks = lifted(0)
     do(game, "reset", 0)
     do(game, "open")
     assert game.blocks == lifted(4)
