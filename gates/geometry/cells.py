@@ -52,6 +52,11 @@ def among(points: Points, others: Points) -> Mask:
 
 def used_in(indices: Indices) -> list[int]:
     """Return the palette entries that occur, UNKNOWN aside."""
+    if not len(indices):
+        return []
+    low, high = int(indices.min()), int(indices.max())
+    if high - low < 2:  # Nothing lies between them, so counting can be saved.
+        return list(range(max(low, 0), high + 1))
     return np.flatnonzero(np.bincount(indices + 1)[1:]).tolist()
 
 

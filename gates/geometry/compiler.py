@@ -38,26 +38,32 @@ def compile_animation(mover: Mover, sweep: Sweep, scenery: BlockSet, barriers: P
         # Value 0 is air, entry 0 in both halves, so the sum is the gate's block or else the scenery.
         return [variant_table.take(offsets + values) + under * (values == 0) for values in columns]
 
-    rows, ticks, under = sweep.row, sweep.tick, ground.take(sweep.row)
-    before, after = held(under, sweep.before, sweep.after)
-    if not (real := (under != SOLID) & (before != after)).all():
+    # Most of a way is air, where the gate's blocks are as they come. Only the rest needs a closer look.
+    rows, ticks = sweep.row, sweep.tick
+    before, after = variant_table.take(sweep.before), variant_table.take(sweep.after)
+    if ground.any():
+        under = ground.take(rows)
+        met = np.flatnonzero(under)
+        before[met], after[met] = held(under[met], sweep.before[met], sweep.after[met])
+        np.copyto(after, before, where=under == SOLID)
+    if not (real := before != after).all():
         rows, ticks, before, after = rows[real], ticks[real], before[real], after[real]
     closed_rows = sweep.closed_rows[free[sweep.closed_rows]]
     (closed,) = held(ground[closed_rows], sweep.closed[closed_rows])
     beneath_rows = closed_rows[ground[closed_rows] > 0]
 
-    used = np.zeros(len(palette), dtype=np.bool_)
-    used[[0, *(numbers[block] for block in yielding.values()), *used_in(closed), *used_in(after)]] = True
-    renumbered = (np.cumsum(used) - 1).astype(np.int32)
+    used = sorted({0, *(numbers[block] for block in yielding.values()), *used_in(closed), *used_in(after)})
+    renumbered = np.zeros(len(palette), dtype=np.int32)
+    renumbered[used] = range(len(used))
     anchor = mover.lattice.origin
     offsets = np.empty((len(sweep.cells), 5), dtype=np.int32)
     for axis, start in enumerate(anchor):
-        offsets[:, axis] = sweep.cells[:, axis] - start
+        np.subtract(sweep.cells[:, axis], start, out=offsets[:, axis], casting="same_kind")
 
     def table(cell_rows: Ints, *columns: Indices) -> Rows:
         filled = offsets.take(cell_rows, axis=0)
         for number, values in enumerate(columns, start=3):
-            filled[:, number] = values if used.all() else renumbered.take(values)
+            filled[:, number] = values if len(used) == len(palette) else renumbered.take(values)
         return np.ascontiguousarray(filled[:, : 3 + len(columns)])
 
     x, _, z = unit(mover.lattice.normal)
@@ -66,7 +72,7 @@ def compile_animation(mover: Mover, sweep: Sweep, scenery: BlockSet, barriers: P
         anchor=anchor,
         duration_ticks=design.animation_duration_ticks,
         tick_rate=min(design.animation_tick_rate, design.animation_duration_ticks),
-        palette=[block for block, kept in zip(palette, used, strict=True) if kept],
+        palette=[palette[number] for number in used],
         closed=table(closed_rows, closed),
         beneath=table(beneath_rows, ground[beneath_rows]),
         changes=table(rows, before, after),

@@ -109,16 +109,25 @@ class Lattice:
         return x * self.major[0] + z * self.major[1], y, x * self.minor[0] + z * self.minor[1]
 
     def from_axes(self, ahead: Ints, up: Ints, aside: Ints) -> Points:
-        x, z = (ahead * a + aside * b for a, b in zip(self.major, self.minor, strict=True))
-        return np.stack([x + self.origin[0], up + self.origin[1], z + self.origin[2]]).T
+        # Column by column in memory, which is how they are read.
+        columns = np.empty((3, len(ahead)), dtype=np.int64)
+        np.add(up, self.origin[1], out=columns[1])
+        for offsets, (x, z) in (ahead, self.major), (aside, self.minor):
+            axis = 0 if x else 2
+            (np.add if x + z > 0 else np.subtract)(self.origin[axis], offsets, out=columns[axis])
+        return columns.T
 
     def to_local(self, points: Points) -> tuple[Ints, Ints, Ints]:
         """Return the step, height and layer of cells."""
         ahead, up, aside = self.to_axes(points)
+        if self.is_cardinal:
+            return ahead, up, aside
         layer = aside - self.drift(ahead)
         return ahead + self._shear(layer), up, layer
 
     def to_world(self, step: Ints, up: Ints, layer: Ints) -> Points:
+        if self.is_cardinal:
+            return self.from_axes(step, up, layer)
         ahead = step - self._shear(layer)
         return self.from_axes(ahead, up, layer + self.drift(ahead))
 

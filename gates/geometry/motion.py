@@ -24,6 +24,7 @@ RANK_BITS = 24
 EPSILON = 1e-9  # Makes a tie a tie, whatever the last bit of a sine.
 ARC_POINTS = 17
 MAX_PHASES = 32
+NEIGHBOURS = np.array([0.0, 1.0])  # The two cells on an axis between which a point lies.
 
 
 class Claims(NamedTuple):
@@ -76,7 +77,7 @@ class Mover(ABC):
 
     def leaves(self, a: Ints, b: Ints) -> Ints:
         """Return the leaf of each spot: 0, or 1 for a right door."""
-        return np.zeros_like(a)
+        return np.zeros(len(a), dtype=np.int64)
 
     def turned(self, block: Block, leaf: int, quarters: int) -> Block:
         return block
@@ -175,41 +176,52 @@ class Turn(Mover):
 
     def claims(self, stages: Ints, a: Ints, b: Ints) -> Claims:
         leaves = self.leaves(a, b)
-        pivot_a, pivot_b = self.pivots[leaves].T
+        pivot_a, pivot_b = self.pivots.T.take(leaves, axis=1)
         heading, length = math.atan(self.slope), math.hypot(1, self.slope)
         straightening = self._straightening(a - pivot_a, leaves)
         arm_a, arm_b = a - pivot_a, (b - pivot_b) * self.spacing
         angles = np.radians(self.degrees * stages / self.last_stage)[:, None] * self.senses
-        cos, sin = np.cos(angles)[:, leaves], np.sin(angles)[:, leaves]
+        cos, sin = self._cos_sin(angles, leaves)
         # A quarter turn takes the blocks exactly as they were built.
         aside = arm_b + (self.degrees * stages % (90 * self.last_stage) != 0)[:, None] * straightening
         centre_a, centre_b = arm_a * cos - aside * sin, arm_a * sin + aside * cos
         if heading:
-            cos, sin = np.cos(angles + heading)[:, leaves], np.sin(angles + heading)[:, leaves]
+            cos, sin = self._cos_sin(angles + heading, leaves)
 
         # No rectangle reaches further than the four cells around its centre.
-        near_a = np.floor(centre_a) + np.array([0, 0, 1, 1])[:, None, None]
-        near_b = np.floor(centre_b / self.spacing) + np.array([0, 1, 0, 1])[:, None, None]
+        near_a = np.floor(centre_a) + NEIGHBOURS[:, None, None, None]
+        near_b = np.floor(centre_b / self.spacing) + NEIGHBOURS[:, None, None]
         off_a, off_b = near_a - centre_a, near_b * self.spacing - centre_b
         covered: Mask = np.abs(off_a * cos + off_b * sin) <= length / 2 + EPSILON
         covered &= np.abs(off_b * cos - off_a * sin) <= 0.5 + EPSILON
+        covered = covered.reshape(4, -1)
         # A block that covers no centre would vanish, and might be all that holds two parts together.
         # It asks for the nearest cell, and gets it if no other block of its leaf does.
-        distance = off_a * off_a + off_b * off_b
-        spare = ~covered.any(axis=0) & (distance <= distance.min(axis=0) + EPSILON)
+        distance = (off_a * off_a + off_b * off_b).reshape(4, -1)
+        spare = ~covered.any(axis=0)
+        rows = np.flatnonzero(covered | (spare & (distance <= distance.min(axis=0) + EPSILON)))
 
-        rows = np.flatnonzero(covered | spare)
-        frame, source = np.divmod(rows % centre_a.size, len(a))
+        corner = rows // spare.size
+        block = rows - corner * spare.size
+        frame = block // len(a)
+        source = block - frame * len(a)
         # At the tip it gets the cell in any case, or the leaf's trim would flicker.
         reach = np.abs(arm_a * math.cos(heading) + arm_b * math.sin(heading))
         tips = np.array([reach[leaves == leaf].max(initial=0) for leaf in range(self.leaf_count)])
-        standing = np.where(spare.take(rows), np.where(reach > tips[leaves] - 0.5, 0, 2)[source], 1)
+        spare_standing = np.where(reach > tips[leaves] - 0.5, 0, 2)
+        standing = np.where(spare.reshape(centre_a.shape), spare_standing, 1)
         # Left before right, then by that standing, then the nearer, then the outer.
-        outer = 2047 - (np.hypot(arm_a, arm_b) + EPSILON).astype(np.int64)
-        rank = (leaves << 23 | outer)[source] | standing << 21
+        outer = 2047 - (np.sqrt(arm_a * arm_a + arm_b * arm_b) + EPSILON).astype(np.int64)
+        rank = (leaves << 23 | outer | standing << 21).take(block)
         rank |= np.rint(distance.take(rows) * 1000).astype(np.int64) << 11
-        to_a, to_b = near_a.take(rows).astype(np.int64), near_b.take(rows).astype(np.int64)
-        return Claims(frame, source, to_a + pivot_a[source], to_b + pivot_b[source], rank)
+        to_a = (near_a[0].astype(np.int64) + pivot_a).take(block) + (corner >> 1)
+        to_b = (near_b[0].astype(np.int64) + pivot_b).take(block) + (corner & 1)
+        return Claims(frame, source, to_a, to_b, rank)
+
+    def _cos_sin(self, angles: Floats, leaves: Ints) -> tuple[Floats, Floats]:
+        """Spread each leaf's angles over its spots. Those of a single leaf broadcast as they are."""
+        cos, sin = np.cos(angles), np.sin(angles)
+        return (cos, sin) if self.leaf_count == 1 else (cos.take(leaves, axis=1), sin.take(leaves, axis=1))
 
     def _straightening(self, a: Ints, leaves: Ints) -> Floats:
         """Return how far along b each spot is from its place in a leaf without steps."""

@@ -20,7 +20,7 @@ Strands = NDArray[np.uint16]
 SPOT_BITS = 13  # For each coordinate; the limit on reach keeps spots well inside.
 SPOT_MIDDLE = 1 << (SPOT_BITS - 1)
 FRAME = 1 << (2 * SPOT_BITS)
-BATCH_CELLS = 500_000  # Frames are computed in batches of about this size, which bounds memory.
+BATCH_CELLS = 150_000  # Frames are computed in batches of about this size, which fits the processor's cache.
 DENSE = 4  # Keys are dense while their range is at most this many times their number.
 SPOT_COST = 8  # A spot takes about as much memory as this many cells of its strand.
 
@@ -46,10 +46,30 @@ def _numbered(keys: Ints, bound: int) -> tuple[Ints, Ints]:
         return np.unique(keys, return_inverse=True)
     present = np.zeros(bound, dtype=np.bool_)
     present[keys] = True
-    distinct = np.flatnonzero(present)
+    (distinct,) = present.nonzero()
+    if len(distinct) == bound:
+        return distinct, keys
     rows = np.empty(bound, dtype=np.int64)
     rows[distinct] = np.arange(len(distinct))
     return distinct, rows.take(keys)
+
+
+def _numbered_spots(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the distinct spots, and the row of each spot among them."""
+    low_a, low_b = int(a.min()), int(b.min())
+    length, width = int(a.max()) - low_a + 1, int(b.max()) - low_b + 1
+    keys, rows = _numbered((a - low_a) * width + (b - low_b), length * width)
+    a, b = np.divmod(keys, width)
+    return a + low_a, b + low_b, rows
+
+
+class _Frames(NamedTuple):
+    keys: Ints  # Of (frame, spot), sorted.
+    strands: Strands  # Of each key.
+
+    def last(self) -> "_Frames":
+        start = self.keys.searchsorted(self.keys[-1] // FRAME * FRAME)
+        return _Frames(self.keys[start:], self.strands[start:])
 
 
 class _Changes(NamedTuple):
@@ -89,44 +109,47 @@ class Bundle:
     def __init__(self, mover: Mover, blocks: BlockSet) -> None:
         self.mover = mover
         a, b, place = mover.split(blocks.cells)
-        self.spots, self.spot_of = np.unique(_spot_keys(a, b), return_inverse=True)
-        self.places, self.place_of = np.unique(place, return_inverse=True)
+        self.a, self.b, self.spot_of = _numbered_spots(a, b)
+        lowest = int(place.min())
+        places, self.place_of = _numbered(place - lowest, int(place.max()) - lowest + 1)
+        self.places = places + lowest
         orientations = int(mover.quarters(np.array(mover.last_stage))) + 1
-        self.strands = np.zeros((orientations, len(self.spots), len(self.places)), dtype=np.uint16)
+        self.strands = np.zeros((orientations, len(self.a), len(self.places)), dtype=np.uint16)
 
         numbers = {AIR: 0}
-        kinds, kind_of = np.unique(blocks.indices * 2 + mover.leaves(a, b), return_inverse=True)
+        kinds, kind_of = _numbered(blocks.indices * 2 + mover.leaves(a, b), 2 * len(blocks.palette))
         for quarters, strands in enumerate(self.strands):
             turned = (mover.turned(blocks.palette[kind // 2], kind % 2, quarters) for kind in kinds.tolist())
             values = np.array([numbers.setdefault(block, len(numbers)) for block in turned])
             strands[self.spot_of, self.place_of] = values[kind_of]
         self.palette = list(numbers)
 
-    def frames(self, stages: Ints) -> tuple[Ints, Strands]:
-        """Return the sorted keys of (frame, spot) with each one's strand, then one empty strand."""
-        claims = self.mover.claims(stages, *_spots(self.spots))
-        keys = claims.frame * FRAME + _spot_keys(claims.a, claims.b)
-        order = np.argsort(keys << RANK_BITS | claims.rank, kind="stable")
-        keys = keys[order]
-        sources = (self.mover.quarters(stages)[claims.frame] * len(self.spots) + claims.source)[order]
+    def _frames(self, stages: Ints, first: int = 0) -> _Frames:
+        """Return the strands at each stage, in frames that are numbered from `first`."""
+        claims = self.mover.claims(stages, self.a, self.b)
+        keys = (claims.frame + first) * FRAME + _spot_keys(claims.a, claims.b)
+        order = (keys << RANK_BITS | claims.rank).argsort(kind="stable")
+        keys = keys.take(order)
+        sources = ((self.mover.quarters(stages) * len(self.a)).take(claims.frame) + claims.source).take(order)
         table = self.strands.reshape(-1, len(self.places))
 
         wins = _firsts(keys)
-        strands = table.take(np.append(sources[wins], 0), axis=0)
-        strands[-1] = 0
-        # Where the winner has a gap, the next in rank shows through.
-        groups = np.cumsum(wins) - 1
-        waiting = np.flatnonzero(~wins)
-        while len(waiting):
-            first = _firsts(groups[waiting])
-            rows = groups[waiting[first]]
-            strands[rows] = np.where(strands[rows] > 0, strands[rows], table[sources[waiting[first]]])
-            waiting = waiting[~first]
-        return keys[wins], strands
+        (winners,) = wins.nonzero()
+        strands = table.take(sources.take(winners), axis=0)
+        if not table.all():
+            # Where the winner has a gap, the next in rank shows through.
+            groups = np.cumsum(wins) - 1
+            waiting = np.flatnonzero(~wins)
+            while len(waiting):
+                next_up = _firsts(groups[waiting])
+                rows = groups[waiting[next_up]]
+                strands[rows] = np.where(strands[rows] > 0, strands[rows], table[sources[waiting[next_up]]])
+                waiting = waiting[~next_up]
+        return _Frames(keys.take(winners), strands)
 
     def moved(self) -> BlockSet:
         """Return the blocks at the end of the motion."""
-        keys, strands = self.frames(np.array([self.mover.last_stage]))
+        keys, strands = self._frames(np.array([self.mover.last_stage]))
         rows, places = np.nonzero(strands)
         cells = self.mover.join(*_spots(keys[rows]), self.places[places])
         return BlockSet(cells, strands[rows, places].astype(np.int32), self.palette)
@@ -148,56 +171,63 @@ class Bundle:
     def _sweep(self, rate: int) -> Sweep | None:
         duration = self.mover.design.animation_duration_ticks
         ticks = np.append(np.arange(0, duration, min(rate, duration)), duration)
-        stages, first = np.unique(self.mover.stages(ticks), return_index=True)
-        ticks, width = ticks[first], len(self.places)
-        batch = max(1, BATCH_CELLS // (len(self.spots) * (width + SPOT_COST)))
+        stages = self.mover.stages(ticks)
+        moves = _firsts(stages)
+        ticks, stages, width = ticks[moves], stages[moves], len(self.places)
+        batch = max(1, BATCH_CELLS // (len(self.a) * (width + SPOT_COST)))
 
         parts, count = [], 0
-        for start in range(0, len(stages) - 1, batch):
-            part = self._changes(stages[start : start + batch + 1], ticks[start:])
-            if (count := count + len(part.place)) > MAX_CHANGES:
+        shown = _Frames(_spot_keys(self.a, self.b), self.strands[0])
+        for start in range(1, len(stages), batch):
+            frames = self._frames(stages[start : start + batch], start)
+            parts.append(self._changes(shown, frames, ticks))
+            if (count := count + len(parts[-1].place)) > MAX_CHANGES:
                 return None
-            parts.append(part)
+            shown = frames.last()
         changes = _Changes(*map(np.concatenate, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
 
         # Spots are numbered first: they are few, and make the keys of cells dense.
-        spots, spot_rows = np.unique(np.concatenate([self.spots, changes.spot]), return_inverse=True)
+        a, b = _spots(changes.spot)
+        a, b, spot_rows = _numbered_spots(np.concatenate([self.a, a]), np.concatenate([self.b, b]))
         closed_keys = spot_rows[self.spot_of] * width + self.place_of
-        changed_keys = (spot_rows[len(self.spots) :] * width).repeat(changes.size) + changes.place
-        cell_keys, rows = _numbered(np.concatenate([closed_keys, changed_keys]), len(spots) * width)
+        changed_keys = (spot_rows[len(self.a) :] * width).repeat(changes.size) + changes.place
+        cell_keys, rows = _numbered(np.concatenate([closed_keys, changed_keys]), len(a) * width)
         closed_rows, rows = rows[: len(closed_keys)], rows[len(closed_keys) :]
         closed = np.zeros(len(cell_keys), dtype=np.int32)
         closed[closed_rows] = self.strands[0, self.spot_of, self.place_of]
         spot_of = cell_keys // width
-        a, b = _spots(spots)
         cells = self.mover.join(
             a.take(spot_of), b.take(spot_of), self.places.take(cell_keys - spot_of * width)
         )
         tick = changes.tick.repeat(changes.size)
         return Sweep(cells, self.palette, closed_rows, closed, tick, rows, changes.before, changes.after)
 
-    def _changes(self, stages: Ints, ticks: Ints) -> _Changes:
-        """Return how each stage differs from the one before."""
-        keys, strands = self.frames(stages)
-        # A spot can differ if it is taken in this frame or was in the last.
-        both = np.sort(np.concatenate([keys[keys >= FRAME], keys[keys < (len(stages) - 1) * FRAME] + FRAME]))
-        both = both[_firsts(both)]
+    def _changes(self, shown: _Frames, frames: _Frames, ticks: Ints) -> _Changes:
+        """Return how each frame differs from the one before. `shown` is the one before the first."""
+        width, followed = len(self.places), len(frames.keys) - len(frames.last().keys)
+        # A spot can differ if it is taken in this frame or was in the last. Both lists are sorted already.
+        keys = np.concatenate([shown.keys + FRAME, frames.keys[:followed] + FRAME, frames.keys])
+        order = keys.argsort(kind="stable")
+        keys = keys.take(order)
+        (starts,) = _firsts(keys).nonzero()
+        earlier, later = order.take(starts), order.take(np.append(starts[1:], len(keys)) - 1)
 
-        def strands_at(wanted: Ints) -> Strands:
-            rows = np.searchsorted(keys, wanted)
-            return strands.take(np.where(keys.take(rows, mode="clip") == wanted, rows, -1), axis=0)
+        # A spot that is on only one of the lists finds the empty strand for the other.
+        empty = np.zeros((1, width), dtype=np.uint16)
+        past = np.concatenate([shown.strands, frames.strands[:followed], empty])
+        before = past.take(earlier, axis=0, mode="clip")
+        after = np.concatenate([empty, frames.strands]).take(later - len(past) + 2, axis=0, mode="clip")
 
-        before, after = strands_at(both - FRAME), strands_at(both)
-        changed = np.flatnonzero(before != after)
-        rows = changed // len(self.places)
-        sizes = np.bincount(rows, minlength=len(both))
-        both = both[sizes > 0]
-        places = changed - rows * len(self.places)
+        differs = before != after
+        sizes = np.einsum("ij->i", differs.view(np.uint8), dtype=np.uint16, casting="same_kind")
+        (moving,) = sizes.nonzero()
+        keys, sizes = keys.take(starts.take(moving)), sizes.take(moving).astype(np.int64)
+        (changed,) = differs.ravel().nonzero()
         return _Changes(
-            ticks[both // FRAME],
-            both & FRAME - 1,
-            sizes[sizes > 0],
-            places,
+            ticks.take(keys // FRAME),
+            keys & FRAME - 1,
+            sizes,
+            changed - (moving * width).repeat(sizes),
             before.take(changed),
             after.take(changed),
         )
