@@ -39,13 +39,10 @@ class WorldView:
 
     def read(self, box: Box) -> Volume:
         """Return a dense copy of a box. The caller bounds its size."""
-        keys = list(box.section_keys())
-        self._require(keys)
-        cells = np.full(box.size, UNKNOWN, dtype=np.int32)
-        for key in keys:
-            section = Box.of_section(key)
-            if shared := section.overlap(box):
-                cells[shared.slices(box.min)] = self._sections[key][shared.slices(section.min)]
+        self._require(list(box.section_keys()))
+        cells = np.empty(box.size, dtype=np.int32)
+        for key, in_section, in_box in box.parts():
+            cells[in_box] = self._sections[key][in_section]
         return Volume(box.min, cells, self.palette)
 
     def at(self, points: Points) -> Indices:
@@ -78,10 +75,9 @@ class WorldView:
         if not fresh:
             return
         for volume in self._load(list(fresh)):
-            table, box = self.intern(volume.palette), volume.box
-            for key in fresh.keys() & box.section_keys():
-                section = Box.of_section(key)
-                if shared := section.overlap(box):
-                    part = table[volume.cells[shared.slices(volume.origin)]]
-                    np.copyto(fresh[key][shared.slices(section.min)], part, where=part != UNKNOWN)
+            table = self.intern(volume.palette)
+            for key, in_section, in_volume in volume.box.parts():
+                if key in fresh:
+                    part = table.take(volume.cells[in_volume])
+                    np.copyto(fresh[key][in_section], part, where=part != UNKNOWN)
         self._sections.update(fresh)

@@ -14,6 +14,7 @@ from gates.blocks.state import Block
 Point = tuple[int, int, int]
 Points = NDArray[np.int64]  # Shape (n, 3).
 Indices = NDArray[np.int32]  # Into a palette, or UNKNOWN.
+Slices = tuple[slice, ...]
 
 UNKNOWN = -1  # No source covers the cell. This is not air.
 SECTION = 16
@@ -24,6 +25,14 @@ def as_point(values: NDArray[np.int64] | list[int] | tuple[int, ...]) -> Point:
     """Return three numbers as a point of plain integers."""
     x, y, z = values
     return int(x), int(y), int(z)
+
+
+def _runs(low: int, high: int) -> Iterator[tuple[int, slice, slice]]:
+    """`Box.parts` along one axis."""
+    for key in range(low // SECTION, high // SECTION + 1):
+        start = key * SECTION
+        first, end = max(low, start), min(high + 1, start + SECTION)
+        yield key, slice(first - start, end - start), slice(first - low, end - low)
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,7 @@ class Box:
             return None
         return Box(as_point(low), as_point(high))
 
-    def slices(self, origin: Point) -> tuple[slice, ...]:
+    def slices(self, origin: Point) -> Slices:
         """Return where this box lies in an array whose first cell is at `origin`."""
         return tuple(slice(a - o, b - o + 1) for a, b, o in zip(self.min, self.max, origin, strict=True))
 
@@ -72,6 +81,11 @@ class Box:
         """Yield the coordinates of the 16 x 16 x 16 sections that the box touches."""
         x, y, z = (range(a // SECTION, b // SECTION + 1) for a, b in zip(self.min, self.max, strict=True))
         return product(x, y, z)
+
+    def parts(self) -> Iterator[tuple[Point, Slices, Slices]]:
+        """Yield each section's key, with where the cells that it shares lie in it and in this box."""
+        for x, y, z in product(*map(_runs, self.min, self.max)):
+            yield (x[0], y[0], z[0]), (x[1], y[1], z[1]), (x[2], y[2], z[2])
 
     def to_json(self) -> dict[str, list[int]]:
         return {"min": list(self.min), "max": list(self.max)}

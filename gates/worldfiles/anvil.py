@@ -81,7 +81,7 @@ def decompress(compression: int, payload: bytes) -> bytes | bytearray:
 
 def read_chunk(data: bytes | bytearray) -> tuple[Box, list[Volume]]:
     """Return a chunk's place and its sections, of which there are none until the game has finished it."""
-    chunk = nbt.parse(data)
+    chunk = nbt.parse(bytes(data))  # Strings are cut from bytes faster than from a bytearray.
     if "Level" in chunk:
         raise OutdatedChunkError(f"This region is from before Minecraft 1.18. {_OUTDATED}")
     if "Status" not in chunk and ("Entities" in chunk or "Sections" in chunk):
@@ -112,10 +112,13 @@ def read_chunk(data: bytes | bytearray) -> tuple[Box, list[Volume]]:
 
 def _section(key: Point, states: nbt.Compound | None, entities: dict[Point, str]) -> Volume:
     palette = [AIR] if states is None else read_palette(nbt.items(states, "palette"))
+    origin = key[0] * SECTION, key[1] * SECTION, key[2] * SECTION
     cells = _UNIFORM
     if states is not None and len(palette) != 1:
         cells = as_xyz(unpack_padded(nbt.integers(states, "data", 8), SECTION**3, len(palette)), _CUBE)
-    return compact((key[0] * SECTION, key[1] * SECTION, key[2] * SECTION), cells, palette, entities)
+    elif not entities:
+        return Volume(origin, np.zeros(_CUBE, dtype=np.int32), palette)  # Most of a world is sky.
+    return compact(origin, cells, palette, entities)
 
 
 def read_regions(regions: Iterable[Region], chunk_count: int) -> WorldFile:

@@ -82,14 +82,7 @@ class _Parser:
                 "Remove the item or block that holds such data, and save it again."
             )
         if tag == COMPOUND:
-            compound = {}
-            while child := self.data[self.at]:
-                self.at += 1
-                self.spend(1)
-                name = self.string()
-                compound[name] = self.value(child, depth + 1)
-            self.at += 1
-            return compound
+            return self.compound(depth)
         if tag == LIST:
             child = self.data[self.at]
             self.at += 1
@@ -99,6 +92,17 @@ class _Parser:
             self.spend(count)
             return [self.value(child, depth + 1) for _ in range(count)]
         raise damaged(f"its NBT has an unknown tag type ({tag})")
+
+    def compound(self, depth: int) -> Compound:
+        # Most tags of a region are the short strings of its palettes, so those take the shortest way.
+        compound, data, string = {}, self.data, self.string
+        while child := data[self.at]:
+            self.at += 1
+            self.spend(1)
+            name = string()
+            compound[name] = string() if child == STRING else self.value(child, depth + 1)
+        self.at += 1
+        return compound
 
     def spend(self, tags: int) -> None:
         self.tags_left -= tags

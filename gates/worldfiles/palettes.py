@@ -51,9 +51,10 @@ def _state_of(entry: Any) -> str:
         raise damaged("its palette holds something that is not a block state")
     id_tag, properties_tag = ("id", "properties") if "id" in entry else ("Name", "Properties")
     listed = nbt.field(entry, properties_tag, dict, {})
-    return format_state(
-        nbt.field(entry, id_tag, str), {name: nbt.field(listed, name, str) for name in listed}
-    )
+    block_id = nbt.field(entry, id_tag, str)
+    if not listed:
+        return block_id
+    return format_state(block_id, {name: nbt.field(listed, name, str) for name in listed})
 
 
 def outside_palette() -> WorldFileError:
@@ -115,5 +116,7 @@ def unpack_padded(longs: NDArray[np.int64], count: int, palette_size: int) -> Ce
     per_long = 64 // bits
     if len(longs) != -(-count // per_long):
         raise _wrong_count()
-    values = longs.view(">u8")[:, None] >> np.arange(per_long, dtype=np.uint64) * bits & ((1 << bits) - 1)
-    return _within(values.ravel()[:count], palette_size).astype(np.uint16)
+    # Long rows in the machine's own byte order, which NumPy shifts several times as fast.
+    values = longs.astype(np.int64) >> np.arange(0, per_long * bits, bits)[:, None]
+    cells = (values.astype(np.uint16) & (1 << bits) - 1).T.ravel()
+    return _within(cells[:count], palette_size)

@@ -37,11 +37,11 @@ def split(
     for position, snbt in entities.items():
         if snbt and all(low <= at <= high for low, at, high in zip(box.min, position, box.max, strict=True)):
             by_section[key_of(position)][position] = snbt
-    for key in box.section_keys():
-        if part := Box.of_section(key).overlap(box):
-            section = compact(part.min, cells[part.slices(origin)], palette, by_section.get(key, {}))
-            if section.palette:
-                yield section
+    for key, _, in_box in box.parts():
+        corner = as_point([low + run.start for low, run in zip(origin, in_box, strict=True)])
+        section = compact(corner, cells[in_box], palette, by_section.get(key, {}))
+        if section.palette:
+            yield section
 
 
 def compact(
@@ -55,7 +55,7 @@ def compact(
     for index in np.flatnonzero(counts[1:]).tolist():
         if block := palette[index]:
             table[index + 1] = used.setdefault(block, len(used))
-    local, plain = table[shifted], list(used)
+    local, plain = table.take(shifted), list(used)
     for position, snbt in entities.items():
         cell = tuple(at - low for at, low in zip(position, origin, strict=True))
         if snbt and local[cell] != UNKNOWN and not is_air(state := plain[local[cell]].state):
@@ -70,7 +70,10 @@ def compact(
 
 def solid_mask(volume: Volume) -> NDArray[np.bool_]:
     """Tell for each cell whether it is known and not air."""
-    return np.array([*(not is_air(block.state) for block in volume.palette), False])[volume.cells]
+    solid = [not is_air(block.state) for block in volume.palette]
+    if all(solid) or not any(solid):  # Rock or sky, as most sections are.
+        return (volume.cells != UNKNOWN) & any(solid)
+    return np.array([*solid, False]).take(volume.cells)
 
 
 def _cell_type(palette_size: int) -> str:
