@@ -16,6 +16,7 @@ from rest_framework.views import APIView
 
 from gates.api.auth import actor_of
 from gates.api.base import BaseViewSet, flag, values_of
+from gates.api.block_rows import BlockBoxParser, rows_json
 from gates.api.json import JSONParser
 from gates.api.shapes import BoxSerializer, CamelSerializer, integers
 from gates.blocks.volume import Box, Point, as_point
@@ -143,6 +144,7 @@ class ImportViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, BaseViewSe
 
 class WorldBlocksView(APIView):
     scopes = {"put": Scope.PLUGIN}
+    parser_classes = [BlockBoxParser]
 
     @extend_schema(
         parameters=[
@@ -155,7 +157,8 @@ class WorldBlocksView(APIView):
     )
     def get(self, request: Request, pk: int) -> Response:
         """Read a box of up to 2,000,000 cells, bounds included. Air is left out."""
-        return Response(read_box(get_object_or_404(World, pk=pk), _box(request.query_params)))
+        box = read_box(get_object_or_404(World, pk=pk), _box(request.query_params))
+        return Response(box | {"blocks": rows_json(box["blocks"])})
 
     @extend_schema(request=WorldBlocksSerializer, responses=ImportSerializer)
     def put(self, request: Request, pk: int) -> Response:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gates.blocks.state import AIR, Block, StateError, is_air, normalize_state
 from gates.blocks.volume import SECTION, UNKNOWN, Box, Point, Volume
 from gates.errors import Invalid, TooLarge
+from gates.geometry.cells import palette_to_json, used_in
 from gates.geometry.design import MAX_UPLOAD_CELLS
 from gates.models import World
 from gates.models.sources import PLUGIN_FORMAT, WorldImport
@@ -24,6 +25,7 @@ from gates.worldfiles.snbt import is_compound
 
 # Sections are handled whole, so a thin box costs more than its cells. A square, one block high, still fits.
 MAX_BOX_SECTIONS = 10_000
+ROWS_AT_ONCE = 10_000  # Whatever is made from rows takes several times their memory.
 
 
 def checked_box(low: Point, high: Point) -> Box:
@@ -46,22 +48,27 @@ def checked_box(low: Point, high: Point) -> Box:
 def read_box(world: World, box: Box) -> dict[str, Any]:
     volume = world_view(world).read(box)
     solid = solid_mask(volume)
-    used, indices = np.unique(volume.cells[solid], return_inverse=True)
+    indices = volume.cells[solid]
+    used = used_in(indices)
     palette = [volume.palette[index] for index in used]
-    return box.to_json() | {
-        "palette": [block.state for block in palette],
-        "blockEntities": {str(index): block.entity for index, block in enumerate(palette) if block.entity},
-        "blocks": np.ascontiguousarray(np.column_stack([np.argwhere(solid) + box.min, indices])),
-        "unknownCount": int((volume.cells == UNKNOWN).sum()),
-    }
+    rows = np.empty((len(indices), 4), dtype=np.int32)
+    for axis, along in enumerate(np.indices(box.size, np.int32, sparse=True)):
+        rows[:, axis] = np.broadcast_to(along + box.min[axis], box.size)[solid]
+    rows[:, 3] = np.searchsorted(used, indices)
+    unknown_count = np.count_nonzero(volume.cells == UNKNOWN)
+    return box.to_json() | palette_to_json(palette) | {"blocks": rows, "unknownCount": int(unknown_count)}
 
 
 def upload_box(world: World, box: Box, values: Values, *, actor: Actor) -> WorldImport:
-    """Store a box from its `palette`, `blocks` and `block_entities`. Cells that are not listed are air."""
+    """Store a box from its `palette`, `blocks` and `block_entities`. Cells that are not listed are air.
+
+    `blocks` is a list, or what `read_rows` has made of one.
+    """
     with refusing("min"):
         check_inside_space(box)
     palette = read_palette(values.get("palette"), values.get("block_entities") or {})
-    rows = read_rows(values.get("blocks"))
+    blocks = values.get("blocks")
+    rows = blocks if isinstance(blocks, np.ndarray) else read_rows(blocks)
     if (outside := ((rows[:, :3] < box.min) | (rows[:, :3] > box.max)).any(axis=1)).any():
         message = f"{rows[outside][0].tolist()} lies outside the box. Give world coordinates from min to max."
         raise Invalid(errors={"blocks": message})
@@ -69,7 +76,8 @@ def upload_box(world: World, box: Box, values: Values, *, actor: Actor) -> World
         message = f"{rows[unlisted][0].tolist()} ends in an index that the palette lacks. Count from 0."
         raise Invalid(errors={"blocks": message})
     cells = np.full(box.size, len(palette), dtype=np.int32)
-    cells[tuple((rows[:, :3] - box.min).T)] = rows[:, 3]
+    for part in np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1):
+        cells[tuple((part[:, :3] - box.min).T)] = part[:, 3]
     name = "Box at {} {} {}".format(*box.min)
     return store_volume(
         world, Volume(box.min, cells, [*palette, AIR]), name=name, actor=actor, format=PLUGIN_FORMAT

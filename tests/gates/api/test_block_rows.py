@@ -1,0 +1,84 @@
+"""The sliced parser and writer must agree with plain JSON on every body."""
+
+import io
+import json
+import random
+import tracemalloc
+
+import numpy as np
+import pytest
+from rest_framework.exceptions import ParseError
+
+from gates.api import block_rows
+from gates.api.json import dumps
+
+ROWS = [[n, -n, 30_000_000, n % 3] for n in range(25_000)]
+
+
+def parse(text):
+    return block_rows.BlockBoxParser().parse(io.BytesIO(text.encode()))
+
+
+@pytest.mark.parametrize("layout", [{}, {"indent": 2}, {"separators": (",", ":")}])
+@pytest.mark.parametrize("rows", [[], ROWS[:1], ROWS], ids=len)
+def test_sound_rows_arrive_as_an_array(rows, layout):
+    body = {"min": [0, 0, 0], "blocks": rows, "max": [1, 1, 1]}
+
+    parsed = parse(json.dumps(body, **layout))
+
+    assert parsed | {"blocks": parsed["blocks"].tolist()} == body
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"other": {"blocks": [[1, 2, 3, 4]]}}',
+        '{"other": {"blocks": [[1, 2, 3, 4]]}, "blocks": [[5, 6, 7, 8]]}',
+        '{"blocks": [[1, 2, 3, 4]], "blocks": [[5, 6, 7, 8]]}',
+        '{"my\\"blocks": [[1, 2, 3, 4]]}',
+        '[{"blocks": [[1, 2, 3, 4]]}]',
+        '{"blocks": [[1, 2, 3]]}',
+        '{"blocks": [[1, 2, 3, 4], [1, 2, 3, 4.5]]}',
+        '{"blocks": [[1, 2, 3, 9223372036854775808]]}',
+    ],
+)
+def test_other_bodies_are_read_as_plain_json(text):
+    assert parse(text) == json.loads(text)
+
+
+def test_a_damaged_list_is_refused_or_read_as_plain_json_reads_it(monkeypatch):
+    monkeypatch.setattr(block_rows, "SLICE_BYTES", 5)
+    chance, refused = random.Random(1), 0
+    for _ in range(2000):
+        text = list(json.dumps(ROWS[:4]))
+        for _ in range(chance.randint(1, 2)):
+            text[chance.randrange(len(text))] = chance.choice(["", *"[],- 0", "],[", "[]"])
+        body = '{"blocks": ' + "".join(text) + "}"
+        try:
+            expected = json.loads(body)
+        except ValueError:
+            refused += 1
+            with pytest.raises(ParseError):
+                parse(body)
+        else:
+            assert json.loads(dumps(parse(body))) == expected, body
+    assert 0 < refused < 2000
+
+
+def test_parsing_takes_little_more_memory_than_the_body_and_the_array():
+    body = io.BytesIO(json.dumps({"blocks": ROWS}).encode())
+    tracemalloc.start()
+    try:
+        rows = block_rows.BlockBoxParser().parse(body)["blocks"]
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+    assert peak < 1.5 * (body.tell() + rows.nbytes)
+
+
+@pytest.mark.parametrize("rows", [[], ROWS[:1], ROWS], ids=len)
+def test_rows_are_written_as_one_list(rows):
+    array = np.array(rows, dtype=np.int32).reshape(-1, 4)
+
+    assert json.loads(dumps(block_rows.rows_json(array))) == rows
