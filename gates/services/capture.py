@@ -3,6 +3,7 @@
 from typing import Any
 
 import orjson
+from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
@@ -113,23 +114,17 @@ def save_gate(gate: GateStructure, *, actor: Actor, reason: str) -> None:
 
 
 def _add_rows(gate: GateStructure, snapshot: BlockSet, anchor: list[int]) -> None:
-    blocks = [snapshot.palette[index] for index in snapshot.indices.tolist()]
-    ref_ids = block_ref_ids(block.state for block in blocks)
-    rows = (
-        GateBlockSnapshot(
-            gate_structure_id=gate.pk,
-            relative_x=x,
-            relative_y=y,
-            relative_z=z,
-            minecraft_block_ref_id=ref_ids[block.state],
-            block_entity=block.entity,
-            sort_order=order,
+    ref_ids = block_ref_ids(block.state for block in snapshot.palette)
+    held = [(ref_ids[block.state], block.entity) for block in snapshot.palette]
+    placed = zip((snapshot.cells - anchor).tolist(), snapshot.indices.tolist(), strict=True)
+    # Plain tuples: a model object for each of 20,000 blocks would hold the write lock several times as long.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {GateBlockSnapshot._meta.db_table} (gate_structure_id, sort_order, relative_x, "
+            "relative_y, relative_z, minecraft_block_ref_id, block_entity) "
+            "VALUES (%s, %s, %s, %s, %s, %s, %s)",
+            [(gate.pk, order, *offset, *held[index]) for order, (offset, index) in enumerate(placed)],
         )
-        for order, ((x, y, z), block) in enumerate(
-            zip((snapshot.cells - anchor).tolist(), blocks, strict=True)
-        )
-    )
-    GateBlockSnapshot.objects.bulk_create(rows, batch_size=1000)
 
 
 def save_if_captured_anew(
