@@ -1,13 +1,15 @@
-"""Compiling an animation, against a plain loop over blocks and frames: `python -m benchmarks.compile`."""
+"""The engine alone, without a server: compiling an animation, and how many blocks it writes."""
 
 import math
 import time
-import timeit
-from collections.abc import Callable
-from itertools import product
+from collections.abc import Iterator
+from itertools import pairwise, product
 
 import numpy as np
 
+from benchmarks.builds import FRAMES, HEIGHT, WIDTH
+from benchmarks.measuring import Figure, Target, in_turns, times_faster
+from benchmarks.stage import Stage
 from gates.blocks.state import AIR, Block
 from gates.blocks.volume import Point
 from gates.geometry import Animation, BlockSet, Design
@@ -17,7 +19,6 @@ from gates.geometry.design import GateType, Motion
 from gates.geometry.motion import mover_of
 from gates.geometry.sweep import Bundle
 
-WIDTH, HEIGHT, FRAMES = 20, 25, 60
 LEAF = {(x, y, 0): Block("minecraft:oak_planks") for x, y in product(range(WIDTH), range(HEIGHT))}
 
 
@@ -65,27 +66,15 @@ def plain_loop() -> list[list[tuple[Point, Block, Block]]]:
     return frames
 
 
-def best_milliseconds(*works: Callable[[], object]) -> list[float]:
-    """Time the works in turns, so that a busy spell of the machine falls on all of them alike."""
-    rounds = [[timeit.timeit(work, timer=time.process_time, number=3) for work in works] for _ in range(25)]
-    return [1000 * min(seconds) / 3 for seconds in zip(*rounds, strict=True)]
-
-
-def measure() -> list[tuple[str, float, float]]:
-    """Return (label, ours, baseline) for each figure."""
+def compiling(_stage: Stage) -> Iterator[Figure]:
     blocks, bridge = BlockSet.of(LEAF), design_of(GateType.DRAWBRIDGE, Motion.ROTATION)
-    portcullis = compiled(design_of(GateType.SLIDING, Motion.VERTICAL), blocks)
-    ours, baseline = best_milliseconds(lambda: compiled(bridge, blocks), plain_loop)
-    return [
-        ("Compiling a 20 x 25 drawbridge over 60 frames (ms), against a plain loop", ours, baseline),
-        (
-            "Block writes of a 20 x 25 portcullis, against placing every block in every frame",
-            len(portcullis.changes),
-            len(LEAF) * FRAMES,
-        ),
-    ]
+    ours, loop = in_turns(100, lambda: compiled(bridge, blocks), plain_loop, clock=time.process_time)
+    yield Figure("Compiling a 20 x 25 drawbridge, against a plain loop", ours, loop, times_faster(10))
 
 
-if __name__ == "__main__":
-    for label, ours, baseline in measure():
-        print(f"{label}: {ours:,.2f} against {baseline:,.2f}, {baseline / ours:.1f} times less")
+def block_writes(_stage: Stage) -> Iterator[Figure]:
+    writes = len(compiled(design_of(GateType.SLIDING, Motion.VERTICAL), BlockSet.of(LEAF)).changes)
+    poses = [{(x, y + lift, z) for x, y, z in LEAF} for lift in range(HEIGHT + 1)]
+    differing = sum(len(before ^ after) for before, after in pairwise(poses))
+    work = "Block writes of a 20 x 25 portcullis, against the cells that differ"
+    yield Figure(work, writes, differing, Target("equal", low=1, high=1), unit="")

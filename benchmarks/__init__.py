@@ -1,0 +1,1 @@
+"""Speed, as ratios to baselines of the same run: `python -m benchmarks`."""
