@@ -11,3 +11,5 @@ urlpatterns = [
     path("", include("gates.triggers.urls")),
     path("", include("gates.urls")),
 ]
+
+handler500 = "gatesite.faults.server_error"
