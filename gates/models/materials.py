@@ -28,6 +28,8 @@ def _validate_block_id(text: str) -> None:
 class MaterialManager(models.Manager["MinecraftMaterialRef"]):
     def keys_for(self, references: list[object]) -> list[str]:
         """Turn row ids and names into namespaced ids. A mod's block needs no row."""
+        if not references:
+            return []
         wanted = [
             _block_id(item) if isinstance(item, str) and not item.strip().isdigit() else read_integer(item)
             for item in references

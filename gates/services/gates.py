@@ -6,8 +6,8 @@ from itertools import count
 from django.utils import timezone
 from django.utils.text import slugify
 
-from gates.errors import Invalid, StaleRevision
-from gates.geometry import BlockSet
+from gates.errors import Conflict, Invalid, StaleRevision
+from gates.geometry import BlockSet, Capture
 from gates.models import CaptureStatus, GateCapture, GateStructure, State
 from gates.services import runtime
 from gates.services.capture import adopt, refuse_stranding, save_gate, sign
@@ -127,11 +127,31 @@ def _redesign(gate: GateStructure, existing: GateStructure, restore: GateCapture
     refuse_stranding(existing, force=force)
     previous = capture_in_world(gate, existing)
     capture = build_from_stored(gate, restore, previous) if restore else survey(gate, existing)
+    if (
+        previous
+        and previous.captured_open
+        and gate.captured_open
+        and gate.state == State.CLOSED
+        and not force
+    ):
+        _refuse_new_closed_pose(gate, previous, capture)
     gate.capture, gate.capture_status = previous, CaptureStatus.STALE if previous else CaptureStatus.PENDING
     adopt(gate, capture, force=force)
     if gate.world_id != existing.world_id:
         # A client that follows one world sees the gate leave it.
         emit("gate.deleted", world_id=existing.world_id, gate_id=gate.pk, animationId=existing.animation_id)
+
+
+def _refuse_new_closed_pose(gate: GateStructure, previous: GateCapture, capture: Capture) -> None:
+    """The closed pose of a gate captured open follows from its motion, and its blocks stand in that pose."""
+    if (
+        capture.snapshot is not None
+        and previous.snapshot.to_dict().keys() - capture.snapshot.to_dict().keys()
+    ):
+        raise Conflict(
+            f"{gate.name} was built open and is closed now, so this would strand its blocks in the world. "
+            "Open the gate first, or force the change."
+        )
 
 
 @write

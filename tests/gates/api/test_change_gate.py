@@ -107,3 +107,14 @@ def test_history_names_the_key_and_the_door(api, url):
 
     assert (record.history_actor, record.history_door, record.health_max) == ("key admin", "API", 100)
     assert api.get(url).json()["healthCurrent"] == 100
+
+
+def test_a_gate_captured_open_keeps_its_closed_pose_while_it_stands_in_it(api, build, make_gate):
+    build(fill((0, 64, 0), (2, 67, 0), PLANKS))
+    url = f"/api/gates/{make_gate(captured_open=True).pk}"
+    api.put(f"{url}/state", {"isOpened": False})
+
+    assert api.put(url, {"animationDurationTicks": 20}).status_code == 200
+    assert api.put(url, {"travelBlocks": 3}).status_code == 409
+    api.put(f"{url}/state", {"isOpened": True})
+    assert api.put(url, {"travelBlocks": 3}).status_code == 200
