@@ -5,8 +5,9 @@ from typing import Any
 
 from gates.errors import Invalid
 from gates.models import AccessGrant, GateStructure
-from gates.services.records import delete_record, save_record
+from gates.services.grants import delete_grant, save_grant
 from gates.services.values import Errors, assign, check
+from gates.services.writes import Actor
 from wizard.entries import Entries, differing, time_text
 
 BLANK_ROW = {"player": "", "can_open": True, "can_close": True, "expires_at": ""}
@@ -70,14 +71,14 @@ def row_changes(entries: Entries, original: Entries) -> tuple[dict[str, dict[str
     return differing(rows, before), before.keys() - rows.keys()
 
 
-def save_rows(gate: GateStructure, entries: Entries, original: Entries) -> None:
+def save_rows(gate: GateStructure, entries: Entries, original: Entries, actor: Actor) -> None:
     """Store the admin's changes. Grants that others made or changed meanwhile stay as they are."""
     changed, removed = row_changes(entries, original)
     stored = {str(grant.pk): grant for grant in gate.grants.all()}
     for row in removed & stored.keys():
-        delete_record(stored[row])
+        delete_grant(stored[row], actor=actor)
     for row, values in changed.items():
         if row in stored:
-            save_record(stored[row], differing(values, row_values(original, row)), BLANK_ROW)
+            save_grant(stored[row], differing(values, row_values(original, row)), BLANK_ROW, actor=actor)
         else:
-            save_record(AccessGrant(gate=gate), values, BLANK_ROW)
+            save_grant(AccessGrant(gate=gate), values, BLANK_ROW, actor=actor)

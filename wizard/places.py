@@ -14,6 +14,8 @@ from gates.services.values import Errors
 from wizard.entries import PLACES, Entries, number_in
 
 MODELS: dict[str, Any] = dict(zip(PLACES, (World, Domain, District, Street), strict=True))
+# Offered while a site has no place of the kind, so that a first gate needs no more than its own name.
+FIRST_NAMES = {"world": "world", "domain": "My realm", "district": "Castle"}
 PARENTS = {child: parent for parent, child in pairwise(PLACES)}
 
 

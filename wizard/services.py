@@ -29,7 +29,7 @@ from wizard.entries import (
 from wizard.following import follow
 from wizard.forms import BASICS, STEPS
 from wizard.models import Draft
-from wizard.places import add_places, settle_places
+from wizard.places import FIRST_NAMES, MODELS, add_places, settle_places
 from wizard.pointing import Click, apply_click
 from wizard.submission import UNREADABLE, Submission, require_choice
 
@@ -51,8 +51,9 @@ def new_draft(user_id: int, world: str = "") -> Draft:
     """Return an unsaved draft, with every place chosen that has only one answer."""
     entries = blank_entries() | {"world": world}
     settle_places(entries)
-    if not entries["world"] and not World.objects.exists():
-        entries["new_world"] = "world"
+    entries |= {
+        f"new_{place}": name for place, name in FIRST_NAMES.items() if not MODELS[place].objects.exists()
+    }
     return Draft(user_id=user_id, entries=entries)
 
 
@@ -92,7 +93,8 @@ def record(user_id: int, key: UUID, submission: Submission, *, leaving: bool = F
     if draft is None and submission.step == BASICS and "unsaved" in submission.data:
         draft = Draft(key=key, user_id=user_id, entries=blank_entries())
         # What was preselected on the page was never touched.
-        draft.entries |= {name: submission.data.get(name, "")[:255] for name in (*PLACES, "new_world")}
+        given = (*PLACES, *(f"new_{place}" for place in FIRST_NAMES))
+        draft.entries |= {name: submission.data.get(name, "")[:255] for name in given}
     if draft is None or draft.user_id != user_id:
         raise Draft.DoesNotExist
     overtaken = submission.page and submission.page == draft.last_page and submission.turn <= draft.last_turn
@@ -204,7 +206,7 @@ def finish(draft_id: int, *, actor: Actor, force: bool = False) -> GateStructure
         gate = update_gate(draft.gate.pk, values, actor=actor, seen_revision=draft.seen_revision, force=force)
     else:
         gate = create_gate(values, actor=actor)
-    grants.save_rows(gate, draft.entries, draft.original)
+    grants.save_rows(gate, draft.entries, draft.original, actor)
     draft.gate, draft.is_finished = gate, True
     draft.save()
     Draft.objects.filter(is_finished=True, updated_at__lt=timezone.now() - KEEP_FINISHED).delete()

@@ -2,8 +2,12 @@
 
 from django.contrib import admin
 
-from gates.admin.base import ServiceAdmin
+from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
 from gates.models.access import AccessGrant, DistrictMember, DomainOwner, StreetMember
+from gates.models.access_log import AccessChange
+from gates.services.grants import delete_grant, save_grant
+from gates.services.values import Values
+from gates.services.writes import Actor
 
 
 @admin.register(AccessGrant)
@@ -11,6 +15,19 @@ class GrantAdmin(ServiceAdmin):
     list_display = ["player", "gate", "can_open", "can_close", "expires_at"]
     list_filter = ["can_open", "can_close", "expires_at", "gate__domain"]
     search_fields = ["player", "gate__name"]
+
+    def save(self, record: AccessGrant, values: Values, actor: Actor) -> AccessGrant:
+        return save_grant(record, values, actor=actor)
+
+    def remove(self, record: AccessGrant, actor: Actor) -> None:
+        delete_grant(record, actor=actor)
+
+
+@admin.register(AccessChange)
+class AccessChangeAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "actor", "door", "changed_at"]
+    list_filter = ["door", "changed_at"]
+    search_fields = ["gate_name", "actor"]
 
 
 @admin.register(DomainOwner)

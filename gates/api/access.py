@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from gates.api.auth import actor_of
 from gates.api.base import RecordViewSet, routes, values_of
 from gates.api.gate_shapes import GateRoutes
 from gates.api.shapes import CamelSerializer
@@ -21,6 +22,7 @@ from gates.inputs import read_choice, read_list, read_text
 from gates.models import AccessGrant, GateStructure, Scope
 from gates.models.access import PLAYER_NAME, DistrictMember, DomainOwner, StreetMember, read_player
 from gates.services.access import Action, check_access
+from gates.services.grants import delete_grant, save_grant
 from gates.services.values import Values, optional, required
 
 MAX_NODES = 10_000
@@ -83,6 +85,12 @@ class GrantViewSet(PlayerListViewSet):
     queryset = AccessGrant.objects.all()
     serializer_class = GrantSerializer
     parent_field = "gate"
+
+    def save(self, record: AccessGrant, values: Values) -> AccessGrant:
+        return save_grant(record, {**values, **self.parent}, actor=actor_of(self.request))
+
+    def remove(self, record: AccessGrant) -> None:
+        delete_grant(record, actor=actor_of(self.request))
 
 
 class DomainOwnerViewSet(PlayerListViewSet):

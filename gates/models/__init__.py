@@ -1,4 +1,4 @@
-from gates.models import deleted, sources
+from gates.models import access_log, deleted, sources
 from gates.models.access import AccessGrant
 from gates.models.capture import GateBlockSnapshot, GateCapture
 from gates.models.events import Event, Feed
@@ -24,6 +24,7 @@ __all__ = [
     "State",
     "Street",
     "World",
+    "access_log",
     "deleted",
     "sources",
 ]

@@ -1,5 +1,6 @@
 """What the history does not hold of a deleted gate."""
 
+from datetime import UTC
 from typing import Any
 
 from django.db import models
@@ -7,6 +8,7 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
+from gates.models.access import AccessGrant
 from gates.models.gate import GateStructure
 
 GRANT_FIELDS = ("player", "can_open", "can_close", "expires_at")
@@ -29,10 +31,14 @@ class DeletedGate(models.Model):
         return self.name
 
 
+def line_of(grant: AccessGrant) -> dict[str, Any]:
+    """Return a line of an access list as JSON-safe values, without anything of this installation."""
+    expiry = grant.expires_at and grant.expires_at.astimezone(UTC).isoformat()
+    return {name: getattr(grant, name) for name in GRANT_FIELDS} | {"expires_at": expiry}
+
+
 def grants_of(gate: GateStructure) -> list[dict[str, Any]]:
-    """Return a gate's access list as JSON-safe values, without anything of this installation."""
-    rows = [{name: getattr(grant, name) for name in GRANT_FIELDS} for grant in gate.grants.all()]
-    return [row | {"expires_at": row["expires_at"] and row["expires_at"].isoformat()} for row in rows]
+    return [line_of(grant) for grant in gate.grants.all()]
 
 
 @receiver(pre_delete, sender=GateStructure)

@@ -1,6 +1,8 @@
 """Who may use a gate: its access list, the owners and members of its places, and a tester."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -17,10 +19,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 from gates.models import AccessGrant, GateStructure
 from gates.models.access import PLAYER_NAME, DistrictMember, DomainOwner, StreetMember, read_player
 from gates.services.access import MOTIONS, check_access
+from gates.services.grants import delete_grant, save_grant
 from gates.services.records import delete_record, save_record
 from gates.services.roles import BUILD_PERMISSION
 from gates.services.states import why_immobile
-from gates.views.common import for_builders, for_viewers
+from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import submit
 
 
@@ -106,7 +109,7 @@ def gate_access(request: HttpRequest, pk: int, grant_id: int | None = None) -> H
     gate = get_object_or_404(GateStructure.objects.select_related("domain", "district", "street"), pk=pk)
     grant = AccessGrant() if grant_id is None else get_object_or_404(gate.grants, pk=grant_id)
     form = GrantForm(_posted(request), initial=forms.model_to_dict(grant))
-    if submit(form, lambda values: save_record(grant, values | {"gate": gate})):
+    if submit(form, lambda values: save_grant(grant, values | {"gate": gate}, actor=actor_of(request))):
         messages.success(request, f"Saved {grant.player} on the access list.")
         return redirect("gate-access", pk)
     now = timezone.now()
@@ -125,17 +128,18 @@ def gate_access(request: HttpRequest, pk: int, grant_id: int | None = None) -> H
     return render(request, "access/gate.html", context | _tester(request, gate))
 
 
-def _remove(request: HttpRequest, rows: QuerySet[Any]) -> None:
+def _remove(request: HttpRequest, rows: QuerySet[Any], delete: Callable[[Any], None]) -> None:
     # One that has gone already is no error: two admins, or a double click.
     for row in rows:
-        delete_record(row)
+        delete(row)
         messages.success(request, f"Removed {row.player}.")
 
 
 @require_POST
 @for_builders
 def grant_remove(request: HttpRequest, pk: int, grant_id: int) -> HttpResponse:
-    _remove(request, AccessGrant.objects.filter(gate_id=pk, pk=grant_id))
+    grants = AccessGrant.objects.filter(gate_id=pk, pk=grant_id)
+    _remove(request, grants, partial(delete_grant, actor=actor_of(request)))
     return redirect("gate-access", pk)
 
 
@@ -163,7 +167,7 @@ def place_players(request: HttpRequest, roll: Roll, pk: int) -> HttpResponse:
 @require_POST
 @for_builders
 def player_remove(request: HttpRequest, roll: Roll, pk: int, player_id: int) -> HttpResponse:
-    _remove(request, roll.of(pk).filter(pk=player_id))
+    _remove(request, roll.of(pk).filter(pk=player_id), delete_record)
     return redirect(roll.url_name, pk)
 
 

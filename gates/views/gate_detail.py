@@ -46,6 +46,7 @@ def gate_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "revision": gate.revision,
         "checked": checked,
         "materials": gate.capture.materials if gate.capture else checked.materials,
+        "is_linked": hasattr(gate.world, "link"),
         "footing": _footing(gate),
         "summary": summary_of(gate),
         "scene": scene_of(gate, gate.capture or checked, start_open=gate.is_opened),

@@ -4,14 +4,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods
 
 from gates.models import District, GateCapture, GateStructure, World
+from gates.models.access_log import AccessChange
 from gates.models.deleted import DeletedGate
 from gates.services.animations import gates_with_captures
 from gates.services.capture import would_strand
@@ -22,7 +23,7 @@ from gates.services.writes import Door
 from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import submit
 from gates.views.gate_scenes import scene_of
-from gates.views.gate_words import Wording
+from gates.views.gate_words import Wording, access_changes
 from gates.views.place_fields import PlaceField
 
 PER_PAGE = 30
@@ -40,18 +41,31 @@ def _newest_first() -> QuerySet[Any]:
     return records
 
 
-def _page(request: HttpRequest, records: QuerySet[Any]) -> Page[Any]:
-    return Paginator(records, PER_PAGE).get_page(request.GET.get("page"))
+def _timeline(request: HttpRequest, records: QuerySet[Any], access: QuerySet[AccessChange]) -> dict[str, Any]:
+    """Return a page of versions and changes of access lists, merged, the newest first."""
+    places = (
+        records.order_by()
+        .annotate(change_id=Value(0))
+        .values_list("history_id", "change_id")
+        .union(access.order_by().values_list("follows", "id"), all=True)
+    )
+    page = Paginator(places.order_by("-history_id", "-change_id"), PER_PAGE).get_page(request.GET.get("page"))
+    versions = _versions([version for version, change in page if not change])
+    changes = AccessChange.objects.in_bulk([change for _, change in page if change])
+    entries = [_access_entry(changes[change]) if change else versions[version] for version, change in page]
+    return {"page": page, "entries": entries}
 
 
-def _timeline(request: HttpRequest, records: QuerySet[Any]) -> dict[str, Any]:
+def _versions(numbers: list[int]) -> dict[int, dict[str, Any]]:
     earlier = _newest_first().filter(id=OuterRef("id"), history_id__lt=OuterRef("history_id"))
-    page = _page(request, records.annotate(before_id=Subquery(earlier.values("history_id")[:1])))
-    before = GateStructure.history.in_bulk([record.before_id for record in page if record.before_id])
-    wording = Wording([*page, *before.values()])
-    revisions = dict(GateStructure.objects.filter(pk__in=[r.id for r in page]).values_list("pk", "revision"))
-    entries = [
-        {
+    records = _newest_first().filter(history_id__in=numbers)
+    records = records.annotate(before_id=Subquery(earlier.values("history_id")[:1]))
+    before = GateStructure.history.in_bulk([record.before_id for record in records if record.before_id])
+    wording = Wording([*records, *before.values()])
+    gates = GateStructure.objects.filter(pk__in=[record.id for record in records])
+    revisions = dict(gates.values_list("pk", "revision"))
+    return {
+        record.history_id: {
             "record": record,
             "door": DOORS.get(record.history_door, ""),
             "changes": wording.changes(before[record.before_id], record) if record.before_id else [],
@@ -59,15 +73,21 @@ def _timeline(request: HttpRequest, records: QuerySet[Any]) -> dict[str, Any]:
             "is_current": revisions.get(record.id) == record.revision,
             "is_deleted": record.id not in revisions,
         }
-        for record in page
-    ]
-    return {"page": page, "entries": entries}
+        for record in records
+    }
+
+
+def _access_entry(change: AccessChange) -> dict[str, Any]:
+    door = DOORS.get(Door(change.door), "")
+    return {"access": change, "door": door, "changes": access_changes(change.before, change.after)}
 
 
 @require_GET
 @for_viewers
 def all_history(request: HttpRequest) -> HttpResponse:
-    return render(request, "gates/history.html", _timeline(request, _newest_first()))
+    return render(
+        request, "gates/history.html", _timeline(request, _newest_first(), AccessChange.objects.all())
+    )
 
 
 @require_GET
@@ -76,7 +96,8 @@ def gate_history(request: HttpRequest, pk: int) -> HttpResponse:
     records = _newest_first().filter(id=pk)
     if (latest := records.first()) is None:
         raise Http404
-    return render(request, "gates/history.html", _timeline(request, records) | {"latest": latest})
+    context = _timeline(request, records, AccessChange.objects.filter(gate_id=pk))
+    return render(request, "gates/history.html", context | {"latest": latest})
 
 
 @require_GET
@@ -84,7 +105,7 @@ def gate_history(request: HttpRequest, pk: int) -> HttpResponse:
 def deleted_gates(request: HttpRequest) -> HttpResponse:
     last = _newest_first().filter(id=OuterRef("id")).values("history_id")[:1]
     ends = DeletedGate.objects.annotate(last=Subquery(last)).values("last")
-    context = _timeline(request, _newest_first().filter(history_id__in=ends))
+    context = _timeline(request, _newest_first().filter(history_id__in=ends), AccessChange.objects.none())
     return render(request, "gates/history.html", context | {"only_deleted": True})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import orjson
@@ -103,6 +104,21 @@ def _plain(field: "models.Field[Any, Any]", value: Any) -> str:
     if isinstance(value, int | float):
         return f"{value:,.10g}"
     return str(dict(field.flatchoices).get(value, value))
+
+
+def rights_in(line: dict[str, Any] | None) -> str:
+    """Word a line of an access list, as its history keeps it."""
+    if line is None:
+        return "Not on the list"
+    rights = " and ".join(action for action in ("open", "close") if line[f"can_{action}"])
+    expiry = line["expires_at"]
+    return f"May {rights}" + (f" until {datetime.fromisoformat(expiry):%Y-%m-%d %H:%M} UTC" if expiry else "")
+
+
+def access_changes(before: dict[str, Any] | None, after: dict[str, Any] | None) -> list[Change]:
+    """Return what became of the line's player, or of both if it now names another."""
+    old, new = ({line["player"]: line} if line else {} for line in (before, after))
+    return [Change(player, rights_in(old.get(player)), rights_in(new.get(player))) for player in old | new]
 
 
 def summary_of(gate: GateStructure) -> dict[str, list[tuple[str, str]]]:

@@ -37,7 +37,8 @@ class Tab:
         self.carried = {}
         if 'name="unsaved"' in self.text:
             entries = response.context["entries"]
-            self.carried = {name: entries[name] for name in ("world", "domain", "district", "new_world")}
+            places = ("world", "domain", "district")
+            self.carried = {name: entries[name] for place in places for name in (place, f"new_{place}")}
             self.carried["unsaved"] = "1"
         return self
 

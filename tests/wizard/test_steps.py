@@ -30,6 +30,13 @@ def test_a_new_install_gets_through_to_a_pending_gate(builder_client):
     assert (gate.capture_status, gate.is_active) == ("PENDING", True)
 
 
+def test_a_first_gate_needs_only_its_name(builder_client):
+    tab = Tab(builder_client).open("/wizard/").press(name="First")
+
+    district = District.objects.get()
+    assert (tab.number, district.name, district.domain.name) == (2, "Castle", "My realm")
+
+
 def test_a_place_is_added_on_the_spot_and_chosen(tab, district):
     tab.type({"do": "add-place", "subject": "street"}, name="Kept", new_street="High street")
 

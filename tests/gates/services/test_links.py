@@ -7,10 +7,11 @@ import pytest
 from gates.blocks.volume import Box
 from gates.errors import Invalid
 from gates.models import World
+from gates.services import clock
 from gates.services.links import link_folder
 from gates.services.world_blocks import world_version, world_view
 from gates.worldfiles import folder
-from tests.builds import PLANKS, STONE
+from tests.builds import PLANKS, STONE, fill
 from tests.world_files import chunk, one_block_region, region, state_at
 
 CELL = (1, 64, 2)
@@ -45,6 +46,19 @@ def test_a_save_shows_at_once_and_nothing_is_written(world, linked, root):
     assert state_at(world_view(world), CELL) == PLANKS
     assert world_version(world) != version
     assert [(path, path.read_bytes()) for path in root.rglob("*") if path.is_file()] == [(linked, data)]
+
+
+def test_a_waiting_gate_is_captured_once_the_game_has_saved_its_blocks(linked, make_gate, builder_client):
+    gate = make_gate(anchor_point=(17, 64, 2), reference_point1=(19, 64, 2), reference_point2=(17, 64, 3))
+    clock.tick()
+    assert "/save-all flush" in builder_client.get(gate.get_absolute_url()).text
+
+    linked.write_bytes(region({(1, 0): chunk(1, 0, fill((17, 64, 2), (19, 67, 2), PLANKS))}))
+    os.utime(linked, (2e9, 2e9))
+    clock.tick()
+
+    gate.refresh_from_db()
+    assert (gate.capture_status, gate.block_count) == ("CAPTURED", 12)
 
 
 def test_the_newer_of_chunk_and_import_wins(world, linked, build):

@@ -1,4 +1,7 @@
+from dataclasses import astuple
+
 import pytest
+from django.test import Client
 
 from gates.models import AccessGrant, District, Domain, GateStructure, World
 from gates.models.deleted import DeletedGate
@@ -6,6 +9,7 @@ from gates.services.gates import delete_gate, update_gate
 from gates.services.runtime import open_gate, set_lock
 from gates.services.snapshots import recapture_gate
 from tests.builds import PLANKS, STONE, fill
+from tests.wizard.driving import Tab
 
 FAR = {"anchor_point": (900, 64, 0), "reference_point1": (902, 64, 0), "reference_point2": (900, 64, 1)}
 
@@ -39,6 +43,31 @@ def test_changes_are_told_in_words_with_their_author(builder_client, api, gate):
         ("Material whitelist", "None", "Oak planks"),
     }
     assert "by key admin through the API" in response.text
+
+
+def test_access_list_changes_from_every_door_stand_among_the_versions(builder_client, admin_user, api, gate):
+    url = f"/api/gates/{gate.pk}/grants"
+    grant_id = api.post(url, {"player": "Alex", "expiresAt": "2040-01-31T19:00:00+01:00"}).json()["id"]
+    api.put(f"{url}/{grant_id}", {"canOpen": True})  # Changes nothing.
+    api.put(f"/api/gates/{gate.pk}", {"healthMax": 9})
+    builder_client.post(f"/gates/{gate.pk}/access/{grant_id}/", {"player": "Alex", "can_open": "on"})
+    tab = Tab(builder_client).open(f"/wizard/edit/{gate.pk}/?step=5")
+    tab.press(**{f"grant-{grant_id}-player": "Kai"}).press()
+    admin = Client()
+    admin.force_login(admin_user)
+    admin.post(f"/admin/gates/accessgrant/{grant_id}/delete/", {"post": "yes"})
+
+    response = builder_client.get(f"/gates/{gate.pk}/history/")
+
+    guest, nobody = "May open and close until 2040-01-31 18:00 UTC", "Not on the list"
+    assert [(e["door"], *map(astuple, e["changes"])) for e in response.context["entries"][:-1]] == [
+        ("in the Django admin", ("Kai", "May open", nobody)),
+        ("in the wizard", ("Alex", "May open", nobody), ("Kai", nobody, "May open")),
+        ("on these pages", ("Alex", guest, "May open")),
+        ("through the API", ("Maximum health", "500", "9")),
+        ("through the API", ("Alex", nobody, guest)),
+    ]
+    assert "Access list changed</strong> by key admin" in builder_client.get("/gates/history/").text
 
 
 def test_an_earlier_design_comes_back_with_its_blocks(restore, gate, build, actor):
