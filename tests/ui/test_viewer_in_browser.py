@@ -10,7 +10,7 @@ from gates.scenes.motion import motion_of
 from gates.scenes.scene import Marker, make_scene
 from gates.services.animations import animation_json
 from gates.services.gate_values import design_of
-from tests.builds import PLANKS, fill
+from tests.builds import PLANKS, STONE, fill
 from tests.ui.stage import answer
 
 RECORD_PICKS = (
@@ -125,6 +125,33 @@ def test_blocks_far_from_the_origin_are_drawn_cut_away_and_picked(stage, viewer,
         [0, 0, -1],
     )
     assert pick["camera"][2] < -8
+
+
+def test_from_within_rock_a_click_picks_what_is_seen(stage, viewer, world, build):
+    box, treasure = Box((-12, 56, -20), (12, 76, 4)), (0, 64, 0)
+    rock, cave = fill(box.min, box.max, STONE), fill((-3, 64, -3), (3, 67, 3), "minecraft:air")
+    build(rock | cave | {treasure: "minecraft:lime_wool"}, box)
+    stage(page=showing(make_scene(world_id=world.pk, focus=box), "picking=True"))
+
+    viewer.look_at(treasure, treasure, "north")
+
+    red, green, _ = color_at(viewer, treasure)  # Asks where a click would pick it.
+    assert green > red + 30
+
+
+def test_the_next_page_has_the_same_cut_in_other_surroundings(stage, viewer, world, build):
+    box, treasure = Box((-4, 60, -4), (4, 110, 4)), (0, 64, 0)
+    build(fill((-4, 66, -4), (4, 110, 4), STONE) | {treasure: PLANKS}, box)
+    whole, near = (make_scene(world_id=world.pk, focus=focus) for focus in (box, Box(treasure, treasure)))
+    page = stage(page=showing(whole, 'key="one"'), near=showing(near, 'key="one"'))
+    viewer.wait()
+    page.get_by_role("slider", name="Cut from the top").fill("45")
+    expect(viewer.element).to_have_attribute("data-world-blocks", "1")
+
+    page.goto(page.url.replace("/page", "/near"))
+
+    viewer.wait()
+    expect(viewer.element).to_have_attribute("data-world-blocks", "1")
 
 
 def test_it_jumps_to_pasted_coordinates_and_picks_by_keyboard(stage, viewer, world, build):

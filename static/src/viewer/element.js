@@ -1,4 +1,5 @@
 import { boxAround, keyOf, overlap, same, sizeOf } from "./cells.js";
+import { lacksGraphicsCard } from "./graphics.js";
 import { placeLabels, showLabels } from "./labels.js";
 import { aimsAt, firstBlock } from "./picking.js";
 import { Player } from "./player.js";
@@ -14,6 +15,7 @@ const CLICK_SLOP_PIXELS = 5;
 export class GateViewer extends HTMLElement {
   #parts;
   #canvas;
+  #finest;
   #stage;
   #rig;
   #player;
@@ -25,6 +27,7 @@ export class GateViewer extends HTMLElement {
   #highlighted = [];
   #hovered = null;
   #aimed = false;
+  #savedCut = null;
   #failed = false;
   #drawRequest = null;
   #stale = { terrain: false, carving: false, gate: false };
@@ -33,7 +36,10 @@ export class GateViewer extends HTMLElement {
     if (this.#parts) return;
     this.#parts = Object.fromEntries([...this.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
     this.#canvas = this.querySelector("canvas");
-    if (!this.#canvas.getContext("webgl2", { antialias: true })) {
+    // Without a graphics card, smooth edges and a fine screen would each multiply the time for a frame.
+    const plain = lacksGraphicsCard();
+    this.#finest = plain ? 1 : 2;
+    if (!this.#canvas.getContext("webgl2", { antialias: !plain })) {
       this.dataset.status = "unsupported";
       this.#say("The 3D preview needs WebGL 2, which is off in this browser. Everything else works without it.");
       return;
@@ -148,12 +154,11 @@ export class GateViewer extends HTMLElement {
     if (this.#world.loading) this.#say("Loading the surroundings…");
     try {
       if (await loaded) {
-        this.#parts.cutTop.value = this.#parts.cutFront.value = 0;
+        this.#restoreCut(this.#world.terrain);
         this.#redraw("terrain");
       }
       const { terrain } = this.#world;
       this.#parts.tools.hidden = !this.#scene.worldUrl;
-      this.#parts.cutTop.max = terrain ? sizeOf(terrain.box)[1] - 1 : 0;
       this.#stage.showGround(terrain ? null : this.#scene.focus);
       this.#say(terrain ? "" : where ? "No blocks of the world are known here." : "Nothing to show yet.");
       return true;
@@ -191,7 +196,8 @@ export class GateViewer extends HTMLElement {
 
   #restoreCamera(focus) {
     const saved = this.#cameraKey && JSON.parse(sessionStorage.getItem(this.#cameraKey));
-    this.#rig.pose = saved || bestPose(this.#rig, focus, this.#scene.facing, this.#replay, null);
+    this.#savedCut = saved?.cut;
+    this.#rig.pose = saved?.pose || bestPose(this.#rig, focus, this.#scene.facing, this.#replay, null);
     this.#aimed = Boolean(saved);
   }
 
@@ -203,6 +209,7 @@ export class GateViewer extends HTMLElement {
     new ResizeObserver(() => this.#resize()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.#redraw());
     this.#rig.controls.addEventListener("change", () => this.#redraw());
+    this.#rig.controls.addEventListener("start", () => this.toggleAttribute("data-handled", true));
     this.#rig.controls.addEventListener("end", () => cutFront.valueAsNumber && this.#redraw("carving"));
 
     zoomIn.onclick = () => this.#rig.zoom(0.75);
@@ -225,6 +232,13 @@ export class GateViewer extends HTMLElement {
       if (places.value) this.lookAt(this.#scene.places[places.value].box);
       places.value = "";
     };
+
+    // Before the controls zoom: they head for the camera's target, which may be far behind or before the block.
+    const approach = (event) => {
+      const block = event.target === canvas && this.#blockUnder(event);
+      if (block) this.#rig.turnAtDepthOf(block.cell);
+    };
+    this.addEventListener("wheel", approach, { capture: true, passive: true });
 
     let pressed = null;
     canvas.onpointerdown = (event) => (pressed = event);
@@ -297,7 +311,7 @@ export class GateViewer extends HTMLElement {
   #resize() {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     if (!width || !height) return;
-    this.#stage.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
+    this.#stage.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, this.#finest));
     this.#rig.camera.aspect = width / height;
     this.#rig.camera.updateProjectionMatrix();
     this.#redraw();
@@ -313,12 +327,23 @@ export class GateViewer extends HTMLElement {
     });
   }
 
-  #carve() {
+  get #cut() {
     const { cutTop, cutFront } = this.#parts;
-    // Along the nearest of the eight directions, since a cut at any other angle leaves ragged walls.
-    const angle = (Math.round(this.#rig.bearing / 45) * Math.PI) / 4;
-    const cut = { top: cutTop.valueAsNumber, front: cutFront.valueAsNumber / 100, toward: [Math.sin(angle), -Math.cos(angle)] };
-    if (this.#world.terrain?.carve(this.#replay.scenery.values(), cut)) this.#stale.terrain = true;
+    return { top: cutTop.valueAsNumber, front: cutFront.valueAsNumber / 100, toward: this.#rig.toward };
+  }
+
+  /** Cut new surroundings as on the page before, where the camera may stand in what was cut away. */
+  #restoreCut(terrain) {
+    const { cutTop, cutFront } = this.#parts;
+    const cut = terrain && this.#savedCut && terrain.cutAt(this.#savedCut, this.#rig.toward);
+    this.#savedCut = null;
+    cutTop.max = terrain ? sizeOf(terrain.box)[1] - 1 : 0;
+    cutTop.value = cut?.top ?? 0;
+    cutFront.value = 100 * (cut?.front ?? 0);
+  }
+
+  #carve() {
+    if (this.#world.terrain?.carve(this.#replay.scenery.values(), this.#cut)) this.#stale.terrain = true;
   }
 
   #draw() {
@@ -331,7 +356,10 @@ export class GateViewer extends HTMLElement {
 
     placeLabels(this.#parts.labels, this.#scene.markers, this.#rig);
     this.#parts.compass.style.rotate = `${180 - this.#rig.bearing}deg`;
-    if (this.#cameraKey && this.#aimed) sessionStorage.setItem(this.#cameraKey, JSON.stringify(this.#rig.pose));
+    if (this.#cameraKey && this.#aimed) {
+      const cut = this.#savedCut ?? this.#world.terrain?.planesOf(this.#cut);
+      sessionStorage.setItem(this.#cameraKey, JSON.stringify({ pose: this.#rig.pose, cut }));
+    }
     this.dataset.camera = this.#rig.pose.map((value) => value.toFixed(2)).join(" ");
     this.dataset.gateBlocks = this.#replay.blocks.size;
     this.dataset.status = this.#world.loading ? "loading" : this.#failed ? "failed" : "ready";

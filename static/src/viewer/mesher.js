@@ -2,6 +2,7 @@
 // One merged mesh, not instances: the terrain never moves, and nearly all its faces are hidden.
 import { BufferAttribute, BufferGeometry } from "three";
 import { paintOf } from "./materials.js";
+import { isOpaque } from "./terrain.js";
 
 const CORNERS = [[0, 0], [1, 0], [1, 1], [0, 1]];
 const SHADOW = 0.68;
@@ -62,7 +63,7 @@ class Faces {
 /** Return the `solid` and the `clear` geometry, relative to the terrain's origin, and the count of blocks drawn. */
 export function meshTerrain(terrain) {
   const { cells, palette, size, stride } = terrain;
-  const opaque = Uint8Array.from(palette, (look) => look.cube && look.body === "solid");
+  const opaque = Uint8Array.from(palette, isOpaque);
   const paints = palette.map((look) => look.parts.map((part) => paintOf(part.color, part.grain)));
   const tops = palette.map((look) => look.top && paintOf(look.top, "plain"));
   const light = daylight(terrain, opaque);

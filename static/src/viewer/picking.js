@@ -1,4 +1,5 @@
 import { AXES } from "./cells.js";
+import { isOpaque } from "./terrain.js";
 
 const REACH = 1200;
 
@@ -23,12 +24,16 @@ export function firstBlock(ray, lookAt) {
   const cell = origin.map(Math.floor);
   const step = direction.map((value) => (value > 0 ? 1 : -1));
   const next = AXES.map((a) => (direction[a] ? (cell[a] + (step[a] > 0) - origin[a]) / direction[a] : Infinity));
+  // From within a wall the picture shows what lies beyond it, since faces between solid blocks are not drawn.
+  let buried = isOpaque(lookAt(cell));
   for (;;) {
     const crossed = next.indexOf(Math.min(...next));
     if (next[crossed] > REACH) return null;
     cell[crossed] += step[crossed];
     next[crossed] += Math.abs(1 / direction[crossed]);
     const look = lookAt(cell);
+    buried &&= isOpaque(look);
+    if (buried) continue;
     // Liquids are never part of a gate, and a water gate stands behind them.
     if (!look || look.body === "liquid") continue;
     const entered = entryAxis(origin.map((value, axis) => value - cell[axis]), direction, hullOf(look));

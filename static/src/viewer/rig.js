@@ -14,7 +14,7 @@ export class Rig {
 
   constructor(canvas) {
     this.controls = new OrbitControls(this.camera, canvas);
-    Object.assign(this.controls, { minDistance: 2, maxDistance: 900, zoomToCursor: true });
+    Object.assign(this.controls, { minDistance: 2, maxDistance: 900, zoomToCursor: true, zoomSpeed: 2, rotateSpeed: 0.5 });
   }
 
   /** The camera's position and then its target. */
@@ -33,6 +33,12 @@ export class Rig {
     return 180 - MathUtils.radToDeg(this.controls.getAzimuthalAngle());
   }
 
+  /** The nearest of the eight level directions to the camera's side: a cut at any other angle is ragged. */
+  get toward() {
+    const angle = (Math.round(this.bearing / 45) * Math.PI) / 4;
+    return [Math.sin(angle), -Math.cos(angle)];
+  }
+
   static bearingOf(side) {
     return 45 * Math.max(0, SIDES.indexOf(side));
   }
@@ -46,6 +52,14 @@ export class Rig {
     const angles = [90 - elevation, 180 - bearing].map(MathUtils.degToRad);
     const middle = middleOf(box);
     return [...new Vector3().setFromSphericalCoords(distance, ...angles).add(new Vector3(...middle)), ...middle];
+  }
+
+  /** Move the target along the line of sight until it is as far away as a cell. The picture stays as it is. */
+  turnAtDepthOf(cell) {
+    const { position } = this.camera;
+    const sight = this.camera.getWorldDirection(new Vector3());
+    const depth = new Vector3(...cell).addScalar(0.5).sub(position).dot(sight);
+    this.controls.target.copy(position).addScaledVector(sight, Math.max(depth, this.controls.minDistance));
   }
 
   zoom(factor) {

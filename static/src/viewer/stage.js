@@ -37,9 +37,9 @@ export class Stage {
   #markers = new Boxes(8, { depthTest: false });
   #hover = new Boxes(9, { opacity: 0.9, depthTest: false });
 
-  /** Throws if the browser has no WebGL 2. */
+  /** The canvas has its WebGL 2 context already. */
   constructor(canvas) {
-    this.renderer = new WebGLRenderer({ canvas, alpha: true, antialias: true });
+    this.renderer = new WebGLRenderer({ canvas, alpha: true });
     this.#clear.renderOrder = 4;
     Object.assign(this.#ground.material, { transparent: true, opacity: 0.35 });
     this.#scene.add(this.#solid, this.#clear, this.#ground, this.#hidden, this.#gate, this.#outline, this.#path);
@@ -88,7 +88,8 @@ export class Stage {
   }
 
   showMarkers(markers) {
-    this.#markers.show(markers.flatMap(({ position, color }) => outlineOf([position], color, 0.09)));
+    // The first on top: from the front, p2 stands right behind p0.
+    this.#markers.show(markers.toReversed().flatMap(({ position, color }) => outlineOf([position], color, 0.09)));
   }
 
   showFindings(cells) {

@@ -1,5 +1,7 @@
 import { contains, sizeOf } from "./cells.js";
 
+export const isOpaque = (look) => Boolean(look?.cube) && look.body === "solid";
+
 /** The world's blocks around the gate, in a grid with a border of air so that every block has neighbours. */
 export class Terrain {
   #imported;
@@ -32,6 +34,27 @@ export class Terrain {
     return entry ? this.palette[entry] : null;
   }
 
+  /** Return how far the box reaches from its middle along a level direction, and where that middle is. */
+  #along(toward) {
+    const [wide, , deep] = this.size;
+    const middle = (this.origin[0] + wide / 2) * toward[0] + (this.origin[2] + deep / 2) * toward[1];
+    return { reach: (Math.abs(toward[0]) * wide + Math.abs(toward[1]) * deep) / 2, middle };
+  }
+
+  /** Return a cut as planes in the world, which hold for other surroundings too. Null where nothing is cut. */
+  planesOf({ top, front, toward }) {
+    const { reach, middle } = this.#along(toward);
+    return { ceiling: top ? this.box.max[1] - top : null, wall: front ? middle + reach * (1 - 2 * front) : null };
+  }
+
+  cutAt({ ceiling, wall }, toward) {
+    const { reach, middle } = this.#along(toward);
+    return {
+      top: ceiling === null ? 0 : this.box.max[1] - ceiling,
+      front: wall === null ? 0 : (1 - (wall - middle) / reach) / 2,
+    };
+  }
+
   /**
    * Take out the gate, which is drawn by itself, and what is cut away: `top` layers, and the
    * fraction `front` of the box from the level direction `toward`. Return whether anything changed.
@@ -45,7 +68,7 @@ export class Terrain {
       cells[at] = Math.max(0, this.palette.findIndex((entry) => entry.state === look?.state));
     }
     const [wide, high, deep] = this.size;
-    const reach = (Math.abs(toward[0]) * wide + Math.abs(toward[1]) * deep) / 2;
+    const { reach } = this.#along(toward);
     for (let x = 0; x < wide; x++) {
       cells.fill(0, x * this.stride[0] + (high - 1 - top) * deep, (x + 1) * this.stride[0]);
       for (let z = 0; front && z < deep; z++) {
