@@ -65,6 +65,16 @@ class FilterForm(forms.Form):
         return any(self.data.get(name) for name in ("world", "domain", "district", "street"))
 
 
+def _upload_url() -> str:
+    """Return the shortest way to an upload form."""
+    match list(World.objects.values_list("pk", flat=True)[:2]):
+        case []:
+            return reverse("world-new")
+        case [only]:
+            return reverse("world-detail", args=[only])
+    return reverse("world-list")
+
+
 @require_GET
 @for_viewers
 def gate_list(request: HttpRequest) -> HttpResponse:
@@ -74,7 +84,7 @@ def gate_list(request: HttpRequest) -> HttpResponse:
     if not page and not GateStructure.objects.exists():
         has_blocks = WorldImport.objects.exists() or WorldLink.objects.exists()
         first_steps = {"has_blocks": has_blocks, "has_history": GateStructure.history.exists()}
-        return render(request, "gates/welcome.html", first_steps)
+        return render(request, "gates/welcome.html", first_steps | {"upload_url": _upload_url()})
     context: dict[str, Any] = {"form": form, "page": page, "rows": map(Live, page), **watching(page, cursor)}
     return render(request, "gates/list.html", context)
 

@@ -46,6 +46,8 @@ def world_edit(request: HttpRequest, world_id: int | None = None) -> HttpRespons
     world = World() if world_id is None else get_object_or_404(World, pk=world_id)
     title = f"Edit {world}" if world_id else "Add a world"
     initial = {name: getattr(world, name) for name in WORLD_FIELDS}
+    if not World.objects.exists():
+        initial["name"] = "world"
     form = WorldForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         try:

@@ -4,8 +4,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from gates.demo.designs import EAST_GATE
+from gates.demo.install import install_demo
 from gates.models import District, Feed, GateStructure
-from gates.services.gates import delete_gate, update_gate
+from gates.services.gates import create_gate, delete_gate, update_gate
 from gates.services.runtime import open_gate, set_lock
 from tests.builds import PLANKS, fill
 
@@ -48,7 +50,7 @@ def test_filters_narrow_the_list(builder_client, three):
     assert {query: names(builder_client.get(f"/?{query}")) for query in expected} == expected
 
 
-@pytest.mark.parametrize(("url", "count"), [("/", 9), ("/gates/history/", 10)])
+@pytest.mark.parametrize(("url", "count"), [("/", 10), ("/gates/history/", 11)])
 def test_the_query_count_does_not_grow_with_the_gates(admin_client, build, make_gate, actor, url, count):
     build(fill((-15, 64, 0), (30, 67, 0), PLANKS))
     counts = []
@@ -115,3 +117,23 @@ def test_a_viewer_is_offered_nothing_that_is_refused(client, viewer_user, three,
     links = set(re.findall(r'href="(/[^"]*)"', html))
     assert len(links) > 10
     assert [link for link in links if client.get(link).status_code == 403] == []
+
+
+def test_a_new_site_is_led_straight_to_its_first_upload(builder_client):
+    def upload_page():
+        return builder_client.get(builder_client.get("/").context["upload_url"])
+
+    form = upload_page().context["form"]
+    builder_client.post("/worlds/new/", form.initial)
+
+    assert upload_page().context["world"].name == "world"
+
+
+def test_the_demo_points_at_its_free_gateway_until_it_is_a_gate(builder_client, actor):
+    install_demo()
+    assert "east wall does not move yet" in builder_client.get("/").text
+
+    district = District.objects.get()
+    create_gate(EAST_GATE | {"domain_id": district.domain_id, "district_id": district.pk}, actor=actor)
+
+    assert "does not move yet" not in builder_client.get("/").text
