@@ -79,15 +79,13 @@ def _sections(seed: int) -> Any:
 def region_file(places: list[tuple[int, int]]) -> bytes:
     """Return a region with a chunk at each (x, z)."""
     head = {"DataVersion": Int(3700), "yPos": Int(-4), "Status": String("minecraft:full")}
-    return region(
-        {
-            (x, z): nbt_bytes(
-                head | {"xPos": Int(x), "zPos": Int(z), "sections": _sections((x + 3 * z) % _KINDS_OF_CHUNK)}
-            )
-            for x, z in places
-        }
-    )
+    chunks = {}
+    for x, z in places:
+        own = {"xPos": Int(x), "zPos": Int(z), "sections": _sections((x + 3 * z) % _KINDS_OF_CHUNK)}
+        chunks[x, z] = nbt_bytes(head | own)
+    file: bytes = region(chunks)
+    return file
 
 
 def chunk_square(side: int) -> list[tuple[int, int]]:
-    return list(product(range(side), repeat=2))
+    return list(product(range(side), range(side)))

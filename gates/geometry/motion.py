@@ -6,9 +6,10 @@ has to say where each strand's *spot* goes in the remaining plane. A 20 x 25 dra
 
 import math
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gates.blocks.state import Block
 from gates.blocks.volume import Points
@@ -218,7 +219,7 @@ class Turn(Mover):
         to_b = (near_b[0].astype(np.int64) + pivot_b).take(block) + (corner & 1)
         return Claims(frame, source, to_a, to_b, rank)
 
-    def _cos_sin(self, angles: Floats, leaves: Ints) -> tuple[Floats, Floats]:
+    def _cos_sin(self, angles: NDArray[Any], leaves: Ints) -> tuple[Floats, Floats]:
         """Spread each leaf's angles over its spots. Those of a single leaf broadcast as they are."""
         cos, sin = np.cos(angles), np.sin(angles)
         return (cos, sin) if self.leaf_count == 1 else (cos.take(leaves, axis=1), sin.take(leaves, axis=1))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
-import numpy as np
 from django.db.models import Count, Max, Q, QuerySet
 
 from gates.blocks.view import WorldView
-from gates.blocks.volume import SECTION, Box, Point, Volume, as_point
+from gates.blocks.volume import SECTION, Box, Point, Volume
 from gates.errors import Refusal
 from gates.models import World
 from gates.models.sources import ImportStatus, WorldImport, WorldLink, WorldSection
@@ -78,6 +78,14 @@ class _Sources:
     def moved_imports(self) -> list[WorldImport]:
         return list(_published(self.world).exclude(shift_x=0, shift_y=0, shift_z=0))
 
+    @cached_property
+    def sections(self) -> "QuerySet[WorldSection, tuple[Any, ...]]":
+        # Built once for all loads: Django takes longer to build this query than the database to run it.
+        # The flag and the sections come from one statement, so a removal is seen whole or not at all.
+        published = WorldSection.objects.filter(source__world=self.world, source__status=ImportStatus.READY)
+        of_source = (f"source__{name}" for name in ("published_at", "shift_x", "shift_y", "shift_z"))
+        return published.values_list("place", "data", *of_source)
+
     def load(self, keys: list[Point]) -> list[Volume]:
         low, high = ([at // SECTION for at in corner] for corner in (SPACE.min, SPACE.max))
         keys = [key for key in keys if all(a <= at <= b for a, at, b in zip(low, key, high, strict=True))]
@@ -92,20 +100,12 @@ class _Sources:
         shifts = {_UNMOVED} | {source.shift for source in self.moved_imports if source.box.overlap(box)}
         wanted = {shift: _places(keys, shift) for shift in shifts}
         places = sorted(set().union(*wanted.values()))
-        nearby = Q(source__world=self.world, source__status=ImportStatus.READY)
+        nearby = Q()
         for axis, low, high in zip("xyz", box.min, box.max, strict=True):
             nearby &= Q(**{f"source__min_{axis}__lte": high, f"source__max_{axis}__gte": low})
         for start in range(0, len(places), _PLACES_PER_QUERY):
-            # The flag and the sections come from one statement, so a removal is seen whole or not at all.
-            rows = WorldSection.objects.filter(nearby, place__in=places[start : start + _PLACES_PER_QUERY])
-            for place, data, published_at, x, y, z in rows.values_list(
-                "place",
-                "data",
-                "source__published_at",
-                "source__shift_x",
-                "source__shift_y",
-                "source__shift_z",
-            ):
+            rows = self.sections.filter(nearby, place__in=places[start : start + _PLACES_PER_QUERY])
+            for place, data, published_at, x, y, z in rows:
                 if published_at and place in wanted.get((x, y, z), ()):
                     yield published_at.timestamp(), decode(bytes(data), (x, y, z))
 
@@ -124,5 +124,4 @@ class _Sources:
 def _places(keys: list[Point], shift: Point) -> set[int]:
     """Return the stored sections that cover these sections of the world, for an import that has moved."""
     steps = list(Box.of_size(moved(_UNMOVED, shift, -1), (SECTION,) * 3).section_keys())
-    stored = (np.array(keys)[:, None] + steps).reshape(-1, 3)
-    return {WorldSection.place_of(as_point(key)) for key in stored.tolist()}
+    return {WorldSection.place_of((x + a, y + b, z + c)) for x, y, z in keys for a, b, c in steps}
