@@ -188,9 +188,9 @@ def look(browser, what, method, path, **options):
 
 def pages(stage):
     stage.ids |= {"edit": stage.ids["gates"], "map": stage.ids["worlds"], "access": stage.ids["grants"]}
-    return [
-        route for route in routes() if not re.match(r"/api/|/wizard/#|/admin/$|/admin/.*#/#|/admin/#", route)
-    ]
+    # Of Django's admin, each model's list and its change page.
+    left_out = r"/api/|/wizard/#|/admin/(?!\w+/\w+/(#/change/)?$)"
+    return [route for route in routes() if not re.match(left_out, route)]
 
 
 def test_page_paths_and_queries(stages):
