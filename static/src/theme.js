@@ -4,7 +4,9 @@
   const systemTheme = () => (system.matches ? "dark" : "light");
   const root = document.documentElement;
   const apply = () => {
-    root.dataset.bsTheme = localStorage.getItem("theme") ?? systemTheme();
+    // The Django admin keeps its choice under the same key, and writes "auto" there.
+    const chosen = localStorage.getItem("theme");
+    root.dataset.bsTheme = ["light", "dark"].includes(chosen) ? chosen : systemTheme();
   };
   apply();
   system.addEventListener("change", apply);

@@ -19,6 +19,16 @@ class Everything(forms.Form):
     whitelist = MaterialListField(required=False)
 
 
+def test_a_visit_to_the_django_admin_leaves_dark_mode_on(sign_in, admin_user, live_server):
+    page = sign_in(admin_user)
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"{live_server.url}/admin/")
+
+    page.get_by_role("link", name="View site").click()
+
+    expect(page.locator("html")).to_have_attribute("data-bs-theme", "dark")
+
+
 def test_components_are_accessible_and_fit_a_phone_in_both_themes(stage, assert_accessible):
     source = """<div class="card card-body">{% form_fields form %}{% pagination page %}
       <p>{% for type in types %}{% type_badge type %} {% endfor %}{% health_bar 20 100 %}

@@ -5,6 +5,7 @@ from django.utils.html import strip_tags
 
 from gates.models import GateStructure
 from gates.services.gates import update_gate
+from gates.services.places import save_world
 from gates.services.runtime import open_gate, report_state
 from tests.builds import PLANKS, STONE, fill
 
@@ -15,6 +16,18 @@ BARS = "minecraft:iron_bars"
 def blocks_of(gate):
     snapshot = GateStructure.objects.get(pk=gate.pk).capture.snapshot
     return {cell: block.state for cell, block in snapshot.to_dict().items()}
+
+
+def test_a_guessed_dimension_is_pointed_out_beside_the_data_pack(builder_client, gate, world):
+    def warned():
+        pages = (gate.get_absolute_url(), f"/worlds/{world.pk}/")
+        return ["set its dimension key" in builder_client.get(url).text for url in pages]
+
+    assert warned() == [False, False]
+    save_world(world, {"name": "Survival"})
+    assert warned() == [True, True]
+    save_world(world, {"dimension_key": "minecraft:survival"})
+    assert warned() == [False, False]
 
 
 def test_the_page_shows_the_findings_of_the_api(builder_client, api, gate, build):
