@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 from django.core.exceptions import ValidationError
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.urls import path
 from django.utils.cache import get_conditional_response
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -19,19 +19,20 @@ from rest_framework.views import APIView
 from gates.api import geometry_shapes as shapes
 from gates.api.base import routes, values_of
 from gates.api.gate_shapes import GateRoutes
+from gates.api.runtime import read_tick
 from gates.errors import Conflict, Invalid
 from gates.geometry import Capture, basis_of, collisions
 from gates.geometry.cells import Vector
 from gates.inputs import read_choice, read_integer, read_text, read_vector
 from gates.models import GateCapture, GateStructure, Scope, State
-from gates.services.animations import animation_json, gates_with_captures, unsaved_json
+from gates.services.animations import animation_json, deleted_gate, gates_with_captures, unsaved_json
 from gates.services.gate_values import design_of, read_gate
 from gates.services.surveys import inspect_gate, survey
 from gates.services.values import optional, required
 
 MAX_ENTITIES = 1_000
 VERSION = OpenApiParameter(
-    "animationId", str, description="An earlier version, to close with before switching."
+    "animationId", str, description="An earlier version, to close with. It is served for a deleted gate too."
 )
 
 
@@ -64,8 +65,7 @@ class PreviewView(APIView):
         )
 
 
-def _version(request: Request, gate: GateStructure) -> GateCapture:
-    wanted = optional(request.query_params, "animationId", read_text)
+def _capture_of(gate: GateStructure, wanted: str | None) -> GateCapture:
     if wanted and wanted != gate.animation_id:
         earlier = GateCapture.objects.filter(gate_id=gate.pk, animation_id=wanted).last()
         if earlier is None:
@@ -74,12 +74,6 @@ def _version(request: Request, gate: GateStructure) -> GateCapture:
     if gate.capture is None:
         raise Conflict("The gate has no blocks yet. Import the world around it, or upload its snapshot.")
     return gate.capture
-
-
-def _read_tick(value: object) -> int:
-    if (tick := read_integer(value)) < 0:
-        raise ValidationError("Give a tick of 0 or more; 0 is closed.")
-    return tick
 
 
 def _read_entities(value: object) -> list[tuple[object, Vector, Vector]]:
@@ -99,6 +93,17 @@ class GeometryViewSet(GateRoutes):
     scopes = {"collisions": Scope.READ}
     pagination_class = None
 
+    def _version(self, pk: int) -> tuple[GateStructure, GateCapture]:
+        """Return the gate and the capture asked for. With an animationId, a deleted gate will do."""
+        wanted = optional(self.request.query_params, "animationId", read_text)
+        try:
+            gate = self.get_object()
+        except Http404:
+            if not wanted or (deleted := deleted_gate(pk)) is None:
+                raise
+            gate = deleted
+        return gate, _capture_of(gate, wanted)
+
     @extend_schema(responses=shapes.GeometrySerializer)
     @action(detail=True)
     def geometry(self, request: Request, pk: int) -> Response:
@@ -113,8 +118,7 @@ class GeometryViewSet(GateRoutes):
     @action(detail=True)
     def animation(self, request: Request, pk: int) -> HttpResponseBase:
         """Every block change of opening, frame by frame. To close, play it backward."""
-        gate = self.get_object()
-        capture = _version(request, gate)
+        gate, capture = self._version(pk)
         # The document names its world too.
         etag = f'"{capture.animation_id}-{gate.world_id}-{zlib.crc32(gate.world.name.encode()):x}"'
         response: HttpResponseBase | None = get_conditional_response(request._request, etag)
@@ -135,10 +139,10 @@ class GeometryViewSet(GateRoutes):
     @action(detail=True)
     def pose(self, request: Request, pk: int) -> Response:
         """Every cell that the gate ever touches, with what it holds at one moment."""
-        animation, query = _version(request, self.get_object()).animation, request.query_params
+        animation, query = self._version(pk)[1].animation, request.query_params
         ticks = {State.CLOSED: 0, State.OPEN: animation.duration_ticks, State.BROKEN: None}
         state = optional(query, "state", partial(read_choice, choices=ticks))
-        tick = ticks[State(state)] if state else optional(query, "tick", _read_tick)
+        tick = ticks[State(state)] if state else optional(query, "tick", read_tick)
         if state is None and tick is None:
             raise Invalid(errors={"tick": "Give a tick, or a state: CLOSED, OPEN or BROKEN."})
         pose = animation.broken() if tick is None else animation.pose(min(tick, animation.duration_ticks))
@@ -148,8 +152,8 @@ class GeometryViewSet(GateRoutes):
     @action(detail=True, methods=["post"])
     def collisions(self, request: Request, pk: int) -> Response:
         """Tell when the gate reaches each entity, and push those that it is about to hit."""
-        animation, values = _version(request, self.get_object()).animation, values_of(request)
-        tick = required(values, "tick", _read_tick)
+        animation, values = self._version(pk)[1].animation, values_of(request)
+        tick = required(values, "tick", read_tick)
         motion = required(values, "motion", partial(read_choice, choices=(State.OPENING, State.CLOSING)))
         entities = required(values, "entities", _read_entities)
         hits = collisions(

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -22,6 +23,12 @@ from gates.services.values import optional, required
 DEFAULT_RADIUS = 50
 
 
+def read_tick(value: object) -> int:
+    if (tick := read_integer(value)) < 0:
+        raise ValidationError("Give a tick of 0 or more; 0 is closed.")
+    return tick
+
+
 class MovedSerializer(serializers.Serializer[Any]):
     changed = serializers.BooleanField()
     gate = GateSerializer()
@@ -31,6 +38,9 @@ class StateReportSerializer(serializers.Serializer[Any]):
     isOpened = serializers.BooleanField(required=False)
     isDestroyed = serializers.BooleanField(required=False)
     isJammed = serializers.BooleanField(required=False)
+    tick = serializers.IntegerField(
+        required=False, min_value=0, help_text="With isJammed: where the gate has stopped."
+    )
     motionId = serializers.IntegerField(
         required=False, help_text="A report about an older motion is ignored."
     )
@@ -73,10 +83,11 @@ class RuntimeViewSet(GateRoutes):
     @action(detail=True, methods=["put"])
     def state(self, request: Request, pk: int) -> Response:
         """Report what has happened in the game."""
-        report = runtime.read_report(values_of(request))
+        values = values_of(request)
+        report, tick = runtime.read_report(values), optional(values, "tick", read_tick)
         if not report.keys() - {"motion_id"}:
             raise Invalid(errors={"is_opened": "Give isOpened as true or false."})
-        return self.gate_response(runtime.report_state(pk, actor=actor_of(request), **report))
+        return self.gate_response(runtime.report_state(pk, actor=actor_of(request), tick=tick, **report))
 
     @extend_schema(request=DamageSerializer)
     @action(detail=True, methods=["post"])

@@ -7,13 +7,20 @@ import orjson
 from django.db.models import QuerySet
 
 from gates.geometry import Animation
-from gates.models import GateCapture, GateStructure
+from gates.models import GateCapture, GateStructure, World
 
 
 def gates_with_captures() -> QuerySet[GateStructure]:
     """Return the gates with what lists need of their worlds and captures. The blobs load when asked for."""
     heavy = (f"capture__{name}" for name in (*GateCapture.BLOBS, "findings"))
     return GateStructure.objects.select_related("world", "capture").defer(*heavy)
+
+
+def deleted_gate(gate_id: int) -> GateStructure | None:
+    """Return as much of a deleted gate as its documents name, unless its world has gone too."""
+    last = GateStructure.history.filter(id=gate_id).first()
+    world = last and World.objects.filter(pk=last.world_id).first()
+    return GateStructure(pk=gate_id, world=world) if world else None
 
 
 def encode(animation: Animation) -> tuple[str, bytes]:

@@ -34,8 +34,10 @@ def announce(gate: GateStructure, event_type: str, actor: Actor, **data: Any) ->
     emit(event_type, world_id=gate.world_id, gate_id=gate.pk, by=actor.name, **status, **data)
 
 
-def _apply(gate: GateStructure, cause: Cause, actor: Actor, at: datetime | None = None) -> bool:
-    event_type = transit(gate, cause, at or timezone.now())
+def _apply(
+    gate: GateStructure, cause: Cause, actor: Actor, at: datetime | None = None, tick: int | None = None
+) -> bool:
+    event_type = transit(gate, cause, at or timezone.now(), tick)
     if event_type:
         announce(gate, event_type, actor)
     return event_type is not None
@@ -106,8 +108,9 @@ def report_state(
     is_destroyed: bool | None = None,
     is_jammed: bool | None = None,
     motion_id: int | None = None,
+    tick: int | None = None,
 ) -> GateStructure:
-    """Record what a client says has happened in the game."""
+    """Record what a client says has happened in the game. `tick` is where a jammed gate has stopped."""
     gate = current_gate(gate_id)
     if motion_id is not None and motion_id < gate.motion_id:
         return gate
@@ -118,7 +121,7 @@ def report_state(
     if gate.state == State.BROKEN and (is_opened or is_jammed):
         raise Conflict("The gate is broken. Repair it, or report isDestroyed as false too.")
     if is_jammed:
-        _apply(gate, Cause.JAM, actor)
+        _apply(gate, Cause.JAM, actor, tick=tick)
     elif is_opened is not None or (is_jammed is False and gate.state == State.JAMMED):
         opened = gate.is_opened if is_opened is None else is_opened
         _apply(gate, Cause.REACH_OPEN if opened else Cause.REACH_CLOSED, actor)

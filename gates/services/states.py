@@ -91,9 +91,9 @@ def why_immobile(gate: GateStructure) -> str | None:
     return None
 
 
-def enter(gate: GateStructure, state: State, at: datetime) -> None:
-    """Put the gate in a state, with the fields that follow from it. Saves nothing."""
-    gate.motion_start_tick = tick_of(gate, at)
+def enter(gate: GateStructure, state: State, at: datetime, tick: int | None = None) -> None:
+    """Put the gate in a state, at the clock's tick unless one is given. Saves nothing."""
+    gate.motion_start_tick = tick_of(gate, at) if tick is None else min(tick, _duration(gate))
     gate.state, gate.state_since = state, at
     gate.is_destroyed = state == State.BROKEN
     if state in MOVING:
@@ -102,12 +102,12 @@ def enter(gate: GateStructure, state: State, at: datetime) -> None:
         gate.is_opened = state == State.OPEN
 
 
-def transit(gate: GateStructure, cause: Cause, at: datetime) -> str | None:
+def transit(gate: GateStructure, cause: Cause, at: datetime, tick: int | None = None) -> str | None:
     """Follow the table, and return the type of the event; None if the cause does nothing in this state."""
     sources, target, event_type = TRANSITIONS[cause]
     if gate.state not in sources:
         return None
-    enter(gate, target, at)
+    enter(gate, target, at, tick)
     gate.motion_id += cause in _NEW_MOTION
     return event_type
 

@@ -84,6 +84,18 @@ def test_an_animation_has_an_etag_and_earlier_versions(api, url):
     assert api.get(f"{url}/animation?animationId=never").status_code == 404
 
 
+def test_a_deleted_gate_serves_its_versions_by_id(api, url):
+    document, pose = api.get(f"{url}/animation").json(), api.get(f"{url}/pose?tick=30").json()
+    version = {"animationId": document["animationId"]}
+    assert api.delete(url).status_code == 204
+
+    assert api.get(f"{url}/animation", version).json() == document
+    assert api.get(f"{url}/pose", version | {"tick": 30}).json() == pose
+    for missing in f"{url}/animation", f"{url}/animation?animationId=never":
+        assert api.get(missing).status_code == 404
+    assert api.get("/api/gates/999999/animation", version).status_code == 404
+
+
 @pytest.mark.parametrize(
     ("query", "lift"),
     [("tick=0", 0), ("tick=30", 2), ("tick=9999", 4), ("state=open", 4), ("state=BROKEN", None)],

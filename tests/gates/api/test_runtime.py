@@ -125,6 +125,17 @@ def test_a_jammed_gate_waits_and_goes_on_from_there(remote, wait):
     assert remote["state"] == "OPEN"
 
 
+@pytest.mark.parametrize(("reported", "kept"), [(24, 24), (0, 0), (999, 60)])
+def test_a_jam_stops_at_the_tick_that_the_game_reports(remote, wait, reported, kept):
+    remote.post("open")
+    wait(1.5)
+    assert remote.put("state", isJammed=True, tick=-1).status_code == 400
+    remote.put("state", isJammed=True, tick=reported)
+    assert (remote["state"], remote["tick"]) == ("JAMMED", kept)
+    remote.post("open")
+    assert remote["motionStartTick"] == kept
+
+
 def test_an_empty_report_is_refused(remote):
     assert remote.put("state").status_code == 400
 
