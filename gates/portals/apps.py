@@ -3,7 +3,7 @@ from typing import Any
 from django.apps import AppConfig
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_delete
 
 
 def _after_migrate(sender: AppConfig, **kwargs: Any) -> None:
@@ -20,8 +20,9 @@ class PortalsConfig(AppConfig):
     def ready(self) -> None:
         post_migrate.connect(_after_migrate, sender=self)
 
-        from gates.portals.services import break_due_portals, prune_portals
+        from gates.portals.services import announce_end_of_portals, break_due_portals, prune_portals
         from gates.services import clock
 
+        pre_delete.connect(announce_end_of_portals, sender="gates.World")
         clock.register(break_due_portals)
         clock.register(prune_portals, every_seconds=600)

@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from gates.errors import Conflict
+from gates.models import World
 from gates.portals.models import Portal, PortalInstance, PortalType, Rank
 from gates.portals.signals import portal_broken
 from gates.portals.waves import waves_for
 from gates.services.events import KEEP_EVENTS, emit
 from gates.services.values import Values, assign, check
-from gates.services.writes import Actor, write
+from gates.services.writes import SERVER, Actor, write
 
 SPAWN_FIELDS = ("world", "position", "rank", "type")
 
@@ -54,7 +55,7 @@ def spawn_portal(values: Values, *, actor: Actor) -> Portal:
     portal.save()
     for _ in range(2 if portal.type == PortalType.DOUBLE else 1):
         PortalInstance.objects.create(portal=portal)
-    _tell("portal.spawned", portal, actor=actor.name)
+    _tell("portal.spawned", portal, by=actor.name)
     return portal
 
 
@@ -72,7 +73,7 @@ def defeat_boss(portal_id: int, *, actor: Actor) -> Portal:
     if not portal.boss_defeated:
         portal.boss_defeated = True
         portal.save()
-        _tell("portal.boss_defeated", portal, actor=actor.name)
+        _tell("portal.boss_defeated", portal, by=actor.name)
     return portal
 
 
@@ -83,7 +84,7 @@ def clear_portal(portal_id: int, *, actor: Actor) -> Portal:
     if not portal.cleared:
         portal.cleared, portal.ended_at = True, timezone.now()
         portal.save()
-        _tell("portal.cleared", portal, actor=actor.name)
+        _tell("portal.cleared", portal, by=actor.name)
     return portal
 
 
@@ -91,9 +92,15 @@ def clear_portal(portal_id: int, *, actor: Actor) -> Portal:
 def remove_portal(portal_id: int, *, actor: Actor) -> Portal:
     """Erase a portal. No monsters come."""
     portal = get_object_or_404(Portal, pk=portal_id)
-    _tell("portal.removed", portal, actor=actor.name)
+    _tell("portal.removed", portal, by=actor.name)
     portal.delete()
     return portal
+
+
+def announce_end_of_portals(instance: World, **kwargs: Any) -> None:
+    """Before a world is deleted: its portals go with it, and clients that show them must hear of that."""
+    for portal in active_portals(instance.pk):
+        _tell("portal.removed", portal, by=SERVER.name)
 
 
 def _due(now: datetime) -> QuerySet[Portal]:

@@ -1,6 +1,7 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.db.models.signals import pre_delete
 
 
 class TriggersConfig(AppConfig):
@@ -8,3 +9,7 @@ class TriggersConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("gates.triggers.types")  # Defining a type registers it.
+
+        from gates.triggers.services import announce_end_of_triggers
+
+        pre_delete.connect(announce_end_of_triggers, sender="gates.World")

@@ -9,11 +9,12 @@ from django.core.exceptions import ValidationError
 
 from gates.errors import Invalid
 from gates.inputs import read_point
+from gates.models import World
 from gates.models.fields import name_key
 from gates.services.events import emit
 from gates.services.records import save_record
 from gates.services.values import Values, assign, check, optional, required
-from gates.services.writes import Actor, write
+from gates.services.writes import SERVER, Actor, write
 from gates.triggers.models import KeyItem, Trigger
 from gates.triggers.options import KeyName
 from gates.triggers.records import TYPES, Leading, Record, read_type
@@ -128,6 +129,12 @@ def delete_trigger(trigger: Trigger, *, actor: Actor) -> None:
     trigger.refresh_from_db()
     _announce("trigger.deleted", trigger, actor)
     trigger.delete()
+
+
+def announce_end_of_triggers(instance: World, **kwargs: Any) -> None:
+    """Before a world is deleted: its triggers go with it, and clients must hear of that."""
+    for trigger in instance.triggers.all():
+        _announce("trigger.deleted", trigger, SERVER)
 
 
 @write

@@ -34,7 +34,7 @@ class Door(Leading):
     activation_mode: str = option(ACTIVATION, Activation.ON_INTERACT)
     locked: bool = option(Flag("Locked", "Once unlocked, it stays so for that player."), False)
     consume_key: bool = option(Flag("Use up the key", "Unlocking takes it from the player."), False)
-    required_key: str = option(KeyName("Key item"), "")
+    required_key: str = option(KeyName("Key item", "Asked for only if Locked."), "")
 
     def problems(self, here: Place, links: Links) -> Iterator[str]:
         yield from super().problems(here, links)

@@ -12,6 +12,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import replace_url, trigger_client_event
 
+from gates.blocks.volume import Point
 from gates.errors import Refusal
 from gates.inputs import read_point
 from gates.models import World
@@ -50,6 +51,15 @@ def _palette() -> list[tuple[str, list[dict[str, str]]]]:
     ]
 
 
+def _asked_for(request: HttpRequest) -> Point | None:
+    """Return the block that a link to the map names."""
+    try:
+        return required(request.GET, "at", read_point) if "at" in request.GET else None
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+        return None
+
+
 def _editor(
     request: HtmxRequest, world: World, selected: Trigger | None = None, form: InspectorForm | None = None
 ) -> HttpResponse:
@@ -73,7 +83,7 @@ def _editor(
     context |= {
         "worlds": links.worlds.values(),
         "palette": _palette(),
-        "start": selected.position if selected else first_view(world, rows, links),
+        "start": selected.position if selected else _asked_for(request) or first_view(world, rows, links),
         "tile_size": terrain.TILE,
         "has_blocks": bool(import_places(world, limit=1)) or hasattr(world, "link"),
     }

@@ -17,6 +17,11 @@ function showTool() {
   map.element.classList.toggle("placing", tool.value !== "");
 }
 
+function dropTool() {
+  palette.querySelector("[name=type]").checked = true; // Chromium ignores `tool.value = ""`.
+  showTool();
+}
+
 // `near` is a trigger whose icon covers the block: an icon is wider than a block when zoomed out.
 function use({ near, again }) {
   const trigger = map.triggerAt(map.cursor) ?? (tool.value ? null : near);
@@ -41,13 +46,9 @@ palette.addEventListener("keydown", (event) => {
   map.element.focus();
 });
 palette.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful && !palette.hasAttribute("data-again")) tool.value = "";
-  showTool();
+  if (detail.successful && !palette.hasAttribute("data-again")) dropTool();
 });
-map.element.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") tool.value = "";
-  showTool();
-});
+editor.addEventListener("keydown", ({ key }) => key === "Escape" && dropTool());
 
 editor.addEventListener("input", ({ target }) => target.closest("#trigger-form")?.setAttribute("data-dirty", ""));
 editor.addEventListener("htmx:confirm", ({ detail }) => {

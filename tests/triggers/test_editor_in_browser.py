@@ -134,3 +134,13 @@ def test_by_keyboard_on_a_phone_in_the_dark(editor, assert_accessible):
     page.get_by_role("link", name="Key items").click()
     expect(page.get_by_text("No key items yet")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_tool_is_put_down_after_one_use_or_by_escape(editor):
+    select = editor.get_by_role("radio", name="Select")
+    put_down(editor, "Warp", 5, 5)
+    expect(select).to_be_checked()
+
+    editor.get_by_role("radio", name="Door").check()
+    editor.keyboard.press("Escape")
+    expect(select).to_be_checked()

@@ -1,8 +1,12 @@
 """The editor's answers, the key items' page, the Django admin and the demo."""
 
+import re
+from html import unescape
+
 import pytest
 
 from gates.demo.install import install_demo
+from gates.portals.services import spawn_portal
 from gates.triggers import demo
 from gates.triggers.models import KeyItem, PlayerProgress, Trigger
 
@@ -16,6 +20,13 @@ def test_without_a_world_the_page_says_what_to_do(builder_client):
 @pytest.mark.parametrize("address", ["?world=x", "?world=77777", "77777/", "map/77777/?at=0,0,0"])
 def test_what_does_not_exist_is_not_found(builder_client, world, address):
     assert builder_client.get(f"/triggers/{address}").status_code == 404
+
+
+def test_a_portal_links_to_its_block_on_the_map(builder_client, world, actor):
+    spawn_portal({"world_id": world.pk, "position": (-1200, 70, 36), "rank": "E"}, actor=actor)
+    link = re.search(r'href="([^"]+)">-1200 70 36<', builder_client.get("/portals/").text)[1]
+    assert 'data-start="-1200 70 36"' in builder_client.get(unescape(link)).text
+    assert builder_client.get("/triggers/", {"world": world.pk, "at": "nowhere"}).status_code == 200
 
 
 def test_a_viewer_looks_and_changes_nothing(client, viewer_user, place):
