@@ -32,7 +32,7 @@ class GateCommands(Module):
             case ["admin", "create", _, *_]:
                 self._require(player, "create")
                 return f"Build the gate, then open {self.api.url}/wizard/?world={player.world_id}"
-            case ["admin", "reload"]:
+            case ["admin", "reload"] | ["reload"]:
                 self._require(player, "reload")
                 self.plugin.sync()
                 return "Reloaded."

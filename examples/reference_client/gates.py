@@ -27,15 +27,27 @@ class Gate:
     def step(self) -> int:
         return STEPS.get(self.facts["state"], 0)
 
-    def as_captured(self, animation: Animation) -> int:
-        return animation.duration if self.facts["capturedOpen"] else 0
+    def take_over(self) -> bool:
+        """Put the build back as it was captured before starting on a new version. False: try again later."""
+        if self.ledger.animation_id != self.animation.id:
+            if not self.ledger.go_home(self.world):
+                return False
+            home_tick = self.animation.duration if self.facts["capturedOpen"] else 0
+            self.ledger.adopt(self.world, self.animation, home_tick)
+        return True
 
-    def draw(self, animation: Animation, tick: int, *, broken: bool = False, moving: bool = False) -> None:
+    def draw(self) -> None:
+        animation, tick, broken = self.animation, self.facts["tick"], self.facts["state"] == "BROKEN"
         changed, self.ledger.tick = animation.seek(tick), None if broken else tick
         if self.redraw:
-            self.ledger.seal(self.world, animation.barriers, moving)
+            self.ledger.seal(self.world, animation.barriers, bool(self.step))
         for cell in animation.pose if self.redraw else changed:
             self.ledger.put(self.world, cell, None if broken else animation.block_at(cell))
+        self.redraw = False
+
+
+def key_of(facts: Json) -> str:
+    return f"{facts['worldId']}/{facts['id']}"
 
 
 class Gates(Module):
@@ -81,26 +93,29 @@ class Gates(Module):
             self._let_go(gate_id)
 
     def _follow(self, facts: Json, animation: Animation) -> None:
-        ledger = self.ledgers[f"{facts['worldId']}/{facts['id']}"]
+        ledger = self.ledgers[key_of(facts)]
         self.gates[facts["id"]] = Gate(facts, animation, self.game.worlds[facts["worldId"]], ledger)
         self.game.regions[facts["id"]] = facts["regionInForce"]
 
     def _let_go(self, gate_id: int) -> None:
         """Stop moving a gate. Its ledger stays, since the gate can be restored."""
         self.game.regions.pop(gate_id, None)
-        gate = self.gates.pop(gate_id, None)
-        if gate is None or gate.ledger.animation_id != gate.animation.id or not (gate.step or gate.redraw):
-            return
-        if gate.world.is_loaded(gate.animation.low, gate.animation.high):
-            gate.redraw = True  # Not left in mid-air.
-            tick = {1: gate.animation.duration, 0: gate.facts["tick"], -1: 0}[gate.step]
-            gate.draw(gate.animation, tick, broken=gate.facts["state"] == "BROKEN")
+        self.gates.pop(gate_id, None)
 
     def on_tick(self) -> None:
         for gate in self.gates.values():
             if gate.step or gate.redraw:
                 with self.plugin.carrying_on():
                     self._advance(gate)
+        if self.plugin.cursor is not None:  # Before the first sync, every gate seems gone.
+            self._bring_strays_home()
+
+    def _bring_strays_home(self) -> None:
+        """A gate can be deleted while we are away, or its chunk is. Its blocks must not stay in mid-air."""
+        for key in self.ledgers.keys() - {key_of(gate.facts) for gate in self.gates.values()}:
+            ledger = self.ledgers[key]
+            if ledger.tick not in (None, 0, ledger.home_tick):
+                ledger.go_home(self.game.worlds[int(key.partition("/")[0])])
 
     def _advance(self, gate: Gate) -> None:
         facts, animation, step = gate.facts, gate.animation, gate.step
@@ -111,35 +126,13 @@ class Gates(Module):
             facts["state"], gate.redraw = "OPEN" if step > 0 else "CLOSED", True
         if not gate.world.is_loaded(animation.low, animation.high):
             gate.redraw = True
-        elif gate.ledger.animation_id == animation.id or self._change_over(gate):
-            gate.draw(animation, facts["tick"], broken=facts["state"] == "BROKEN", moving=bool(gate.step))
-            gate.redraw = False
+        elif gate.take_over():
+            gate.draw()
             if gate.step:
                 self._push(gate)
         if arrived:
             # If this is lost, Gatesite's clock ends the motion. If it is late, motionId makes it harmless.
             self.api.put(f"gates/{facts['id']}/state", isOpened=step > 0, motionId=facts["motionId"])
-
-    def _change_over(self, gate: Gate) -> bool:
-        """Put the build back as it was captured, with the version that moved it, and start on the new one."""
-        if earlier_id := gate.ledger.animation_id:
-            try:
-                earlier = Animation(
-                    self.api.get(f"gates/{gate.facts['id']}/animation", animationId=earlier_id)
-                )
-            except Refused as refusal:
-                if refusal.status != 404:  # Lost with a restored backup: the blocks stay where they are.
-                    raise
-            else:
-                if not gate.world.is_loaded(earlier.low, earlier.high):
-                    return False
-                # A build that stands so already is not touched: the builder may have changed it since.
-                if gate.ledger.tick != gate.as_captured(earlier):
-                    gate.draw(earlier, gate.as_captured(earlier))
-                gate.ledger.seal(gate.world, earlier.barriers, False)
-        gate.animation.seek(gate.as_captured(gate.animation))
-        gate.ledger.adopt(gate.world, gate.animation)
-        return True
 
     def _push(self, gate: Gate) -> None:
         reach = list(zip(gate.animation.low, gate.animation.high, strict=True))

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from examples.reference_client.portals import Portals
+from examples.reference_client.triggers import Triggers
 from gates.models import World
 from gates.triggers.models import Trigger
 from gates.triggers.services import delete_trigger, save_trigger
@@ -95,3 +96,16 @@ def test_a_door_is_used_by_a_click_until_it_is_deleted(stage, portals, place, wo
     stage.run()
     stage.plugin.use(sam, (0, 64, 0))
     assert (alex.cell, sam.cell) == ((5, 70, 5), (0, 64, 1))
+
+
+def test_a_deleted_world_takes_its_portals_and_triggers_out_of_the_game(stage, portals, place, api):
+    cave = World.objects.create(name="Cave")
+    place(cave, (0, 64, 0), "WARP")
+    stage.api.post("portals", worldId=cave.pk, position=[8, 64, 8], rank="E")
+    stage.run()
+    triggers = next(module for module in stage.plugin.modules if isinstance(module, Triggers))
+    assert (len(portals.standing), len(triggers.triggers)) == (1, 1)
+
+    assert api.delete(f"/api/worlds/{cave.pk}").status_code == 204
+    stage.run()
+    assert (portals.standing, triggers.triggers) == ({}, {})

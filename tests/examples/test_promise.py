@@ -1,10 +1,11 @@
 """No gate harms a build: not by moving, breaking or respawning, and not after a restart or an edit."""
 
+import pytest
 from django.utils import timezone
 
 from gates.blocks.state import Block
 from gates.services.events import KEEP_EVENTS, prune_events
-from gates.services.gates import update_gate
+from gates.services.gates import delete_gate, update_gate
 from gates.services.runtime import close_gate, open_gate
 from tests.builds import PLANKS, STONE, fill
 
@@ -123,3 +124,47 @@ def test_a_jammed_gate_stays_where_it_is_until_it_is_repaired(stage, erect):
     stage.say("/gate admin repair portcullis")
     stage.run()
     assert stage.blocks == CLOSED
+
+
+def test_a_row_that_the_builder_adds_and_captures_moves_with_the_gate(stage, erect, build, actor):
+    gate, row = erect(CLOSED, **QUICK), fill((0, 68, 0), (2, 68, 0), PLANKS)
+    stage.place(row)
+    move(stage, "open")
+    move(stage, "close")
+    assert stage.blocks == CLOSED | row
+
+    build(CLOSED | row)
+    update_gate(gate.pk, {"geometry_height": 5}, actor=actor)
+    move(stage, "open")
+    assert stage.blocks == fill((0, 69, 0), (2, 73, 0), PLANKS)
+
+
+@pytest.mark.parametrize("away", ["the client", "the chunk"])
+def test_a_gate_that_is_closed_and_deleted_unseen_is_not_left_in_mid_air(stage, erect, actor, away):
+    moat = fill((0, 64, -1), (2, 64, -1), WATER)
+    gate = erect(CLOSED | moat, **QUICK)
+    stage.say("/gate open portcullis")
+    stage.run(4)
+    stage.plugin.save()
+    close_gate(gate.pk, actor=actor)
+    stage.wait(1)
+    delete_gate(gate.pk, actor=actor)
+
+    if away == "the client":
+        stage.restart()
+    else:
+        stage.world.unloaded.add((0, 0))
+        stage.run()
+        stage.world.unloaded.clear()
+    stage.run()
+    assert stage.blocks == CLOSED | moat
+
+
+def test_a_restart_without_gatesite_leaves_an_open_gate_alone(stage, erect):
+    erect(CLOSED, **QUICK)
+    move(stage, "open")
+    stage.plugin.save()
+    stage.api.key = "revoked"
+    stage.restart()
+    stage.run()
+    assert stage.blocks == OPEN

@@ -195,7 +195,7 @@ def test_the_other_commands(stage, erect):
     assert "Give a number" in stage.say("/gate admin health north gate much")
     assert "500 of 500" in stage.say("/gate admin repair north-gate")
     assert "/wizard/" in stage.say("/gate admin create Postern SLIDING")
-    assert stage.say("/gate admin reload") == "Reloaded."
+    assert stage.say("/gate admin reload") == stage.say("/gate reload") == "Reloaded."
 
     del stage.world.blocks[1, 64, 0]
     stage.place({(0, 67, 0): STONE})
