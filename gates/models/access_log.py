@@ -23,4 +23,4 @@ class AccessChange(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"{(self.after or self.before)['player']} at {self.gate_name}"
+        return f"Access list of {self.gate_name}"
