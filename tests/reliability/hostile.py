@@ -53,11 +53,11 @@ class Stage:
         world, domain, district = self.realm.world, self.realm.domain, self.realm.district
         # It settles at once and never respawns, so that no answer depends on when it is asked for.
         gate = self.realm.gate(api, 0, canRespawn=False, animationDurationTicks=4)
-        self.realm.build(api, 1)
         street = api("POST", "streets", {"name": "Lane", "districtId": district})["id"]
         self.ids = {"worlds": world, "domains": domain, "districts": district, "streets": street}
         self.ids |= {"gates": gate, "GateStructures": gate, "domain": domain, "materials": 1}
         self.ids["imports"] = self.realm.upload(api, self.file())["id"]
+        self.realm.build(api, 1)  # After the import, whose air covers this plot.
         spot = {"worldId": world, "position": [5, 64, 5]}
         for path, body in {
             f"gates/{gate}/grants": {"player": "Guard"},

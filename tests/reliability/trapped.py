@@ -2,6 +2,7 @@
 
 While the file $TRAP holds "kill PATTERN" or "wait PATTERN", the first SQL statement that matches moves the
 file aside. The process then gets SIGKILL, or that one thread waits until the moved file is deleted.
+Only a background import is made to wait, so that other writers do not spring its trap.
 """
 
 import os
@@ -9,6 +10,7 @@ import re
 import runpy
 import signal
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +24,8 @@ def spring(execute, sql, *arguments):
     trap = Path(os.environ["TRAP"])
     with suppress(FileNotFoundError):
         action, pattern = trap.read_text().split(" ", 1)
-        if re.match(pattern, re.sub('["`]', "", sql)):
+        is_prey = action == "kill" or threading.current_thread().name == "import"
+        if is_prey and re.match(pattern, re.sub('["`]', "", sql)):
             sprung = trap.rename(trap.with_suffix(".sprung"))
             if action == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)
