@@ -23,6 +23,7 @@ class Refusal(Exception):
         self.findings = list(findings)
         reasons = [text for texts in self.errors.values() for text in texts]
         reasons += [finding.message for finding in findings if finding.severity == "error"]
+        self.only_fields = bool(self.errors) and not message and not findings
         self.message = message or " ".join(dict.fromkeys(reasons))
         super().__init__(self.message)
 

@@ -1,22 +1,14 @@
+"""What happens to a path before it reaches a view."""
+
 from collections.abc import Callable
 
 from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from gates.api.problems import handle, plain_problem
 
 View = Callable[[HttpRequest], HttpResponse]
 _LARGEST_ID = 2**63 - 1
-
-
-def _refuse_absurd_ids(
-    request: HttpRequest, view: View, args: object, kwargs: dict[str, object]
-) -> HttpResponse | None:
-    """On SQLite, Django passes such a number on when it looks up a foreign key, and the driver overflows."""
-    if not any(isinstance(value, int) and value > _LARGEST_ID for value in kwargs.values()):
-        return None
-    if request.path_info.startswith("/api/"):
-        return handle(Http404(), {})
-    raise Http404
 
 
 def ignore_trailing_slash(get_response: View) -> View:
@@ -31,5 +23,17 @@ def ignore_trailing_slash(get_response: View) -> View:
             return plain_problem(404, "There is no such route. /api/docs lists them all.")
         return response
 
-    middleware.process_view = _refuse_absurd_ids  # type: ignore[attr-defined]
     return middleware
+
+
+class RefuseAbsurdIds(MiddlewareMixin):
+    """An id beyond 64 bits is a 404. As a foreign key it would overflow the driver of SQLite."""
+
+    def process_view(
+        self, request: HttpRequest, view: View, args: object, kwargs: dict[str, object]
+    ) -> HttpResponse | None:
+        if not any(isinstance(value, int) and value > _LARGEST_ID for value in kwargs.values()):
+            return None
+        if request.path_info.startswith("/api/"):
+            return handle(Http404(), {})
+        raise Http404

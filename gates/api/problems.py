@@ -39,7 +39,9 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse:
     match error:
         case Refusal():
             findings = [finding.to_json() for finding in error.findings]
-            return _with_errors(error.status, error.message, error.errors, findings=findings)
+            # A page shows each error beside its field; here the text must name the field.
+            detail = "" if error.only_fields else error.message
+            return _with_errors(error.status, detail, error.errors, findings=findings)
         case exceptions.ValidationError(detail=dict() as fields):
             return _with_errors(400, "", fields)
         case exceptions.APIException():

@@ -10,6 +10,7 @@ from django.db import connection
 
 from gates.errors import Refusal
 from gatesite import __version__, database, first_admin
+from gatesite.allocator import share_one_heap
 from gatesite.server import Server, listen
 from gatesite.upgrade import upgrade_database
 
@@ -29,6 +30,7 @@ class Command(BaseCommand):
         parser.add_argument("--demo", action="store_true", help="Add a castle with working gates.")
 
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+        share_one_heap()
         # Tried first, so that an older Gatesite on this port does not have its tables changed under it.
         # Let go again, so that a proxy is refused and tries another process while this one migrates.
         listen(host, port).close()

@@ -23,7 +23,9 @@ def test_places_are_created_read_changed_and_deleted(api):
 
 
 def test_missing_fields_are_named_together(api):
-    assert api.post("/api/streets", {}).json()["errors"].keys() == {"name", "districtId"}
+    problem = api.post("/api/streets", {}).json()
+    assert problem["errors"].keys() == {"name", "districtId"}
+    assert "districtId: This field is required." in problem["detail"]
 
 
 def test_a_world_is_unique_by_server_and_name(api, world):
