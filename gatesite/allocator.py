@@ -3,7 +3,8 @@
 import ctypes
 import platform
 
-_M_ARENA_MAX = -8  # From glibc's malloc.h.
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def share_one_heap() -> None:
@@ -13,4 +14,8 @@ def share_one_heap() -> None:
     meant to spare threads from waiting for each other, but ours take turns under Python's lock anyway.
     """
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        # Room for one batch of the engine's arrays, or the system would hand them out anew for each frame.
+        mallopt(_M_MMAP_THRESHOLD, 2 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
