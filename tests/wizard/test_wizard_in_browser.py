@@ -104,8 +104,9 @@ def test_four_gates_from_an_uploaded_castle_move_it_and_put_it_back(wizard, worl
             assert ImageChops.difference(shut, picture(wizard.viewer)).getbbox(), (
                 "The canvas shows no motion."
             )
-        for step in (4, 5, 6):
-            wizard.next(step)
+            wizard.next(4)
+            wizard.next(5)
+        wizard.jump(6)  # Each step draws the castle anew, which takes seconds without a graphics card.
         expect(page.get_by_role("checkbox", name="Activate now")).to_be_checked()
         gate_id = wizard.finish()
 
