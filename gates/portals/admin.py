@@ -21,6 +21,7 @@ PROGRESS = ("created_at", "expires_at", "ended_at", "boss_defeated", "cleared")
 class PortalAdmin(ServiceAdmin):
     list_display = ["__str__", "world", "type", *PROGRESS]
     list_filter = ["world", "rank", "type", "cleared"]
+    search_fields = ["world__name"]
     actions = ["defeat_boss", "clear"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
@@ -50,6 +51,7 @@ class PortalAdmin(ServiceAdmin):
 class WaveAdmin(ServiceAdmin):
     list_display = ["name", "count", "rank"]
     list_filter = ["rank"]
+    search_fields = ["name"]
 
 
 @admin.register(PortalSettings)

@@ -72,7 +72,7 @@ def solid_mask(volume: Volume) -> NDArray[np.bool_]:
     """Tell for each cell whether it is known and not air."""
     solid = [not is_air(block.state) for block in volume.palette]
     if all(solid) or not any(solid):  # Rock or sky, as most sections are.
-        return np.logical_and(volume.cells != UNKNOWN, any(solid))
+        return volume.cells != UNKNOWN if any(solid) else np.zeros(volume.cells.shape, dtype=np.bool_)
     return np.array([*solid, False]).take(volume.cells)
 
 
