@@ -117,7 +117,7 @@ def _sign_in() -> None:
     from django.contrib.auth.models import Group, User
     from django.test import Client
 
-    from gates.services.roles import Role
+    from gates.services.accounts.roles import Role
 
     user, client = User.objects.create_user("builder"), Client()
     user.groups.add(Group.objects.get(name=Role.BUILDER))

@@ -18,9 +18,9 @@ class GatesConfig(AppConfig):
 
         from gates.services import clock
         from gates.services.events import prune_events
-        from gates.services.game_saves import capture_after_game_saves
-        from gates.services.imports import tidy_imports
-        from gates.services.runtime import run_due_gates
+        from gates.services.play.runtime import run_due_gates
+        from gates.services.worlds.game_saves import capture_after_game_saves
+        from gates.services.worlds.imports import tidy_imports
 
         clock.register(run_due_gates)
         clock.register(tidy_imports, every_seconds=2)

@@ -8,10 +8,10 @@ from rest_framework.test import APIClient
 from gates.models import District, Domain, World
 from gates.names import camel
 from gates.services import clock
-from gates.services.gates import create_gate
-from gates.services.keys import create_key
-from gates.services.roles import Role
-from gates.services.world_blocks import store_volume
+from gates.services.accounts.keys import create_key
+from gates.services.accounts.roles import Role
+from gates.services.design.gates import create_gate
+from gates.services.worlds.world_blocks import store_volume
 from gates.services.writes import Actor, Door
 from tests.builds import PLANKS, PORTCULLIS, SITE, fill, volume_of
 

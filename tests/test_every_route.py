@@ -9,7 +9,7 @@ from django.test import Client
 from django.urls import get_resolver
 
 from gates.models import AccessGrant, Street
-from gates.services.keys import create_key
+from gates.services.accounts.keys import create_key
 
 # Who may read (GET), and who may write (every other method).
 ANYBODY = ("anybody", "anybody")

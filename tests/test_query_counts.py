@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from gates.blocks.volume import Box
-from gates.services import imports
+from gates.services.worlds import imports
 from tests.builds import PLANKS, STONE, fill
 from tests.world_files import sponge
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gates.errors import Invalid
 from gates.models import GateStructure
-from gates.services.gate_values import read_gate
+from gates.services.design.gate_values import read_gate
 from gates.services.values import Errors
 from wizard import grants
 from wizard.entries import Entries, is_grid

@@ -22,7 +22,7 @@ from gates.inputs import read_integer, read_point, read_points
 from gates.models import GateStructure
 from gates.models.fields import PointField, PointListField
 from gates.models.materials import MaterialListField
-from gates.services.gate_values import SETTING_FIELDS
+from gates.services.design.gate_values import SETTING_FIELDS
 
 Entries = dict[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from gates.errors import Invalid
 from gates.models import AccessGrant, GateStructure
-from gates.services.grants import delete_grant, save_grant
+from gates.services.play.grants import delete_grant, save_grant
 from gates.services.values import Errors, assign, check
 from gates.services.writes import Actor
 from wizard.entries import Entries, differing, time_text

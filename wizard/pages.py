@@ -4,7 +4,7 @@ from typing import Any
 
 from gates.blocks.catalogue import color_of, label_of
 from gates.geometry.design import MAX_DURATION_TICKS, MAX_SIDE, TYPE_RULES, GateType
-from gates.services.gate_values import DESIGN_FIELDS
+from gates.services.design.gate_values import DESIGN_FIELDS
 from gates.services.values import Errors
 from gates.ui.badges import TYPE_LOOKS
 from wizard.checking import all_errors, errors_in_step, problems_of

@@ -14,10 +14,10 @@ from gates.models import GateStructure, World
 from gates.models.sources import WorldLink
 from gates.scenes.motion import motion_of
 from gates.scenes.scene import Marker, make_scene
-from gates.services.gate_values import design_of
-from gates.services.surveys import survey
+from gates.services.design.gate_values import design_of
+from gates.services.design.surveys import survey
 from gates.services.values import Errors
-from gates.services.world_blocks import import_places, world_version, world_view
+from gates.services.worlds.world_blocks import import_places, world_version, world_view
 from wizard.checking import by_entry, read_design
 from wizard.entries import GRID_POINTS, HINGES, Entries, idle_entries, number_in, point_in, seeds_in
 from wizard.models import Draft

@@ -10,9 +10,9 @@ from django.utils import timezone
 from gates.errors import Invalid
 from gates.inputs import read_point
 from gates.models import GateStructure, World
-from gates.services.gates import create_gate, update_gate
+from gates.services.design.gates import create_gate, update_gate
 from gates.services.values import Errors
-from gates.services.world_blocks import world_view
+from gates.services.worlds.world_blocks import world_view
 from gates.services.writes import Actor, write
 from wizard import grants
 from wizard.entries import (

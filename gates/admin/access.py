@@ -5,7 +5,7 @@ from django.contrib import admin
 from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
 from gates.models.access import AccessGrant, DistrictMember, DomainOwner, StreetMember
 from gates.models.access_log import AccessChange
-from gates.services.grants import delete_grant, save_grant
+from gates.services.play.grants import delete_grant, save_grant
 from gates.services.values import Values
 from gates.services.writes import Actor
 

@@ -10,7 +10,7 @@ from rest_framework_api_key.admin import APIKey  # type: ignore[attr-defined]
 
 from gates.admin.base import ReadOnlyAdmin
 from gates.models import ApiKey, Event, Feed
-from gates.services.keys import revoke_key
+from gates.services.accounts.keys import revoke_key
 
 # Importing it from there has registered the library's own model of keys, which opens nothing here.
 admin.site.unregister(APIKey)

@@ -11,10 +11,10 @@ from django.utils.html import format_html
 
 from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
 from gates.models import GateBlockSnapshot, GateCapture, GateStructure
-from gates.services import runtime
-from gates.services.animations import gates_with_captures
-from gates.services.gates import create_gate, delete_gate, update_gate
-from gates.services.snapshots import recapture_outcome
+from gates.services.design.animations import gates_with_captures
+from gates.services.design.gates import create_gate, delete_gate, update_gate
+from gates.services.design.snapshots import recapture_outcome
+from gates.services.play import runtime
 from gates.services.values import Values
 from gates.services.writes import Actor, Door
 from gates.views.common import actor_of

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from gates.errors import Conflict
-from gates.services.people import keep_an_admin
+from gates.services.accounts.people import keep_an_admin
 
 
 class PersonChangeForm(UserChangeForm[User]):

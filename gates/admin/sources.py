@@ -10,9 +10,9 @@ from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
 from gates.blocks.volume import as_point
 from gates.inputs import read_integer
 from gates.models.sources import WorldImport, WorldLink, WorldSection
-from gates.services.imports import move_import, remove_import
-from gates.services.links import link_folder, unlink_folder
 from gates.services.values import Values, required
+from gates.services.worlds.imports import move_import, remove_import
+from gates.services.worlds.links import link_folder, unlink_folder
 from gates.services.writes import Actor
 
 _SUMMARY = ("name", "world", "format", "status", "block_count", "created_by", "created_at")

@@ -21,8 +21,8 @@ from gates.api.shapes import CamelSerializer
 from gates.inputs import read_choice, read_list, read_text
 from gates.models import AccessGrant, GateStructure, Scope
 from gates.models.access import PLAYER_NAME, DistrictMember, DomainOwner, StreetMember, read_player
-from gates.services.access import Action, check_access
-from gates.services.grants import delete_grant, save_grant
+from gates.services.play.access import Action, check_access
+from gates.services.play.grants import delete_grant, save_grant
 from gates.services.values import Values, optional, required
 
 MAX_NODES = 10_000

@@ -9,8 +9,8 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from gates.models import ApiKey, Scope
-from gates.services.keys import use_key
-from gates.services.roles import BUILD_PERMISSION, VIEW_PERMISSION
+from gates.services.accounts.keys import use_key
+from gates.services.accounts.roles import BUILD_PERMISSION, VIEW_PERMISSION
 from gates.services.writes import Actor, Door
 
 if TYPE_CHECKING:

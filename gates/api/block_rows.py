@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from gates.api.json import MAX_BODY_BYTES, JSONParser, dumps
 from gates.errors import Invalid
-from gates.services.block_boxes import ROWS_AT_ONCE, read_rows
+from gates.services.worlds.block_boxes import ROWS_AT_ONCE, read_rows
 
 # So short that a slice's lists are gone before the garbage collector would begin to trace them.
 SLICE_BYTES = 8_000

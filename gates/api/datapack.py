@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from gates.inputs import read_integer
 from gates.models import World
-from gates.services.datapacks import export_pack, pack_name
+from gates.services.play.datapacks import export_pack, pack_name
 from gates.services.values import required
 
 

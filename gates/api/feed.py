@@ -24,9 +24,9 @@ from gates.deflated import Piece, as_gzip, as_plain, plain_size
 from gates.inputs import read_boolean, read_integer
 from gates.models import GateStructure
 from gates.names import camel
-from gates.services import feed
-from gates.services.animations import document_start, gates_with_captures
-from gates.services.states import MOVING
+from gates.services.design.animations import document_start, gates_with_captures
+from gates.services.play import feed
+from gates.services.play.states import MOVING
 from gates.services.values import optional
 from gatesite import __version__
 

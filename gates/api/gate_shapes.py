@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from gates.api.base import BaseViewSet
 from gates.api.shapes import BoxSerializer, CamelSerializer
 from gates.models import GateStructure, MinecraftMaterialRef
-from gates.services.animations import gates_with_captures
-from gates.services.states import tick_of
+from gates.services.design.animations import gates_with_captures
+from gates.services.play.states import tick_of
 
 FORCE = OpenApiParameter("force", bool, description="Go ahead even if the gate's blocks would be stranded.")
 _HIDDEN = ("name_key", "capture", "state_since")

@@ -18,9 +18,9 @@ from gates.api.gate_shapes import FORCE, GateRoutes, GateSerializer
 from gates.errors import StaleRevision
 from gates.geometry.design import GateType
 from gates.models import CaptureStatus, Domain, Scope, State
-from gates.services.gate_values import SETTING_FIELDS
-from gates.services.gates import create_gate, delete_gate, update_gate
-from gates.services.search import search_gates
+from gates.services.design.gate_values import SETTING_FIELDS
+from gates.services.design.gates import create_gate, delete_gate, update_gate
+from gates.services.upkeep.search import search_gates
 
 IF_MATCH = OpenApiParameter(
     "If-Match",

@@ -25,9 +25,9 @@ from gates.geometry import Capture, basis_of, collisions
 from gates.geometry.cells import Vector
 from gates.inputs import read_choice, read_integer, read_text, read_vector
 from gates.models import GateCapture, GateStructure, Scope, State
-from gates.services.animations import animation_json, deleted_gate, gates_with_captures, unsaved_json
-from gates.services.gate_values import design_of, read_gate
-from gates.services.surveys import inspect_gate, survey
+from gates.services.design.animations import animation_json, deleted_gate, gates_with_captures, unsaved_json
+from gates.services.design.gate_values import design_of, read_gate
+from gates.services.design.surveys import inspect_gate, survey
 from gates.services.values import optional, required
 
 MAX_ENTITIES = 1_000

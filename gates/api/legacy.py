@@ -15,9 +15,9 @@ from gates.api.legacy_shapes import plugin_fields, plugin_row, translate_back
 from gates.api.runtime import RuntimeViewSet
 from gates.api.snapshots import SnapshotViewSet
 from gates.models import GateStructure, Scope
-from gates.services.animations import gates_with_captures
-from gates.services.gate_values import anchor_of
-from gates.services.gates import update_gate
+from gates.services.design.animations import gates_with_captures
+from gates.services.design.gate_values import anchor_of
+from gates.services.design.gates import update_gate
 
 
 class PluginGateSerializer(GateSerializer):

@@ -14,7 +14,7 @@ from gates.geometry.lattice import between, clockwise, dot
 from gates.geometry.motion import BACKWARD, Slide
 from gates.inputs import read_integer, read_point
 from gates.models import GateStructure
-from gates.services.gate_values import anchor_of, design_of
+from gates.services.design.gate_values import anchor_of, design_of
 from gates.services.values import optional
 
 _POINTS = ("anchorPoint", "referencePoint1", "referencePoint2")

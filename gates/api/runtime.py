@@ -16,8 +16,8 @@ from gates.api.gate_shapes import GateRoutes, GateSerializer
 from gates.errors import Invalid
 from gates.inputs import read_integer, read_number
 from gates.models import GateStructure, Scope
-from gates.services import runtime
-from gates.services.gate_values import anchor_of
+from gates.services.design.gate_values import anchor_of
+from gates.services.play import runtime
 from gates.services.values import optional, required
 
 DEFAULT_RADIUS = 50

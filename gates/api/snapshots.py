@@ -16,7 +16,12 @@ from gates.errors import Invalid
 from gates.inputs import read_integer, read_list
 from gates.models import GateStructure, Scope
 from gates.names import snake
-from gates.services.snapshots import clear_snapshot, recapture_gate, recapture_outcome, replace_snapshot
+from gates.services.design.snapshots import (
+    clear_snapshot,
+    recapture_gate,
+    recapture_outcome,
+    replace_snapshot,
+)
 from gates.services.values import optional
 
 MAX_BULK_IDS = 10_000

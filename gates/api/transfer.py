@@ -16,9 +16,9 @@ from gates.api.auth import actor_of
 from gates.api.gate_shapes import GateSerializer
 from gates.inputs import read_integer, read_list
 from gates.models import GateStructure, World
-from gates.services.animations import gates_with_captures
-from gates.services.gate_files import FORMAT, MAX_FILE_BYTES, VERSION, write_gates
-from gates.services.transfer import import_gates
+from gates.services.design.animations import gates_with_captures
+from gates.services.upkeep.gate_files import FORMAT, MAX_FILE_BYTES, VERSION, write_gates
+from gates.services.upkeep.transfer import import_gates
 from gates.services.values import optional
 
 

@@ -24,10 +24,10 @@ from gates.errors import Invalid
 from gates.inputs import read_integer, read_point
 from gates.models import Scope, World
 from gates.models.sources import ImportStatus, WorldImport
-from gates.services.block_boxes import checked_box, read_box, upload_box
-from gates.services.file_imports import import_file, start_import
-from gates.services.imports import move_import, remove_import
 from gates.services.values import Values, optional, required
+from gates.services.worlds.block_boxes import checked_box, read_box, upload_box
+from gates.services.worlds.file_imports import import_file, start_import
+from gates.services.worlds.imports import move_import, remove_import
 
 _ORIGIN = ("origin_x", "origin_y", "origin_z")
 

@@ -4,9 +4,9 @@ from gates.demo.castle import build_castle
 from gates.demo.designs import GATES
 from gates.demo.dungeon import build_dungeon
 from gates.models import District, Domain, Street, World
-from gates.services.gates import create_gate
+from gates.services.design.gates import create_gate
 from gates.services.records import save_record
-from gates.services.world_blocks import store_volume
+from gates.services.worlds.world_blocks import store_volume
 from gates.services.writes import SERVER, write
 
 CASTLE_WORLD = "Demo castle"

@@ -4,8 +4,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from gates.models import Feed
+from gates.services.accounts.roles import sync_roles
 from gates.services.materials import load_catalogue
-from gates.services.roles import sync_roles
 
 
 def prepare_database() -> None:

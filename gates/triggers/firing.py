@@ -11,9 +11,9 @@ from gates.blocks.volume import Point
 from gates.errors import Conflict
 from gates.models import GateStructure
 from gates.models.fields import name_key
-from gates.services.access import check_access
 from gates.services.events import emit
-from gates.services.runtime import open_gate
+from gates.services.play.access import check_access
+from gates.services.play.runtime import open_gate
 from gates.services.writes import Actor, write
 from gates.triggers.links import Links
 from gates.triggers.models import PlayerProgress, Trigger

@@ -9,7 +9,7 @@ from gates.blocks.volume import Box, Point, Points
 from gates.models import GateCapture, World
 from gates.portals.models import PortalType
 from gates.portals.services import active_portals
-from gates.services.world_blocks import import_places, world_view
+from gates.services.worlds.world_blocks import import_places, world_view
 from gates.triggers.links import Links, reach_of
 from gates.triggers.models import Trigger
 from gates.triggers.records import Record

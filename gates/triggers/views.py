@@ -17,7 +17,7 @@ from gates.errors import Refusal
 from gates.inputs import read_point
 from gates.models import World
 from gates.services.values import required
-from gates.services.world_blocks import import_places, world_view
+from gates.services.worlds.world_blocks import import_places, world_view
 from gates.triggers import terrain
 from gates.triggers.forms import InspectorForm
 from gates.triggers.links import Links

@@ -18,11 +18,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from gates.models import AccessGrant, GateStructure
 from gates.models.access import PLAYER_NAME, DistrictMember, DomainOwner, StreetMember, read_player
-from gates.services.access import MOTIONS, check_access
-from gates.services.grants import delete_grant, save_grant
+from gates.services.accounts.roles import BUILD_PERMISSION
+from gates.services.play.access import MOTIONS, check_access
+from gates.services.play.grants import delete_grant, save_grant
+from gates.services.play.states import why_immobile
 from gates.services.records import delete_record, save_record
-from gates.services.roles import BUILD_PERMISSION
-from gates.services.states import why_immobile
 from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import submit
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
 from gates.errors import Refusal
-from gates.services.roles import BUILD_PERMISSION, VIEW_PERMISSION
+from gates.services.accounts.roles import BUILD_PERMISSION, VIEW_PERMISSION
 from gates.services.writes import Actor, Door
 
 

@@ -14,10 +14,10 @@ from gates.geometry.design import Facing
 from gates.inputs import read_point
 from gates.models import District
 from gates.models.fields import choices_of
-from gates.services.animations import gates_with_captures
-from gates.services.cloning import Destination, clone_gate, plan_clone
-from gates.services.recapturing import fingerprint
-from gates.services.surveys import inspect_gate
+from gates.services.design.animations import gates_with_captures
+from gates.services.design.recapturing import fingerprint
+from gates.services.design.surveys import inspect_gate
+from gates.services.upkeep.cloning import Destination, clone_gate, plan_clone
 from gates.views.common import actor_of, for_builders
 from gates.views.forms import submit
 from gates.views.gate_scenes import scene_of

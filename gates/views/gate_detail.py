@@ -10,11 +10,11 @@ from gates.datapack.commands import PUBLIC
 from gates.errors import Refusal
 from gates.models import GateStructure, State
 from gates.models.deleted import DeletedGate
-from gates.services.animations import gates_with_captures
-from gates.services.capture import would_strand
-from gates.services.footing import Footing, footing_of, rest_pose
-from gates.services.gates import delete_gate
-from gates.services.surveys import inspect_gate
+from gates.services.design.animations import gates_with_captures
+from gates.services.design.capture import would_strand
+from gates.services.design.gates import delete_gate
+from gates.services.design.surveys import inspect_gate
+from gates.services.upkeep.footing import Footing, footing_of, rest_pose
 from gates.views import gate_clone, gate_recapture
 from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import whole_number

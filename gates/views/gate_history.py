@@ -14,11 +14,11 @@ from django.views.decorators.http import require_GET, require_http_methods
 from gates.models import District, GateCapture, GateStructure, World
 from gates.models.access_log import AccessChange
 from gates.models.deleted import DeletedGate
-from gates.services.animations import gates_with_captures
-from gates.services.capture import would_strand
-from gates.services.footing import footing_of, rest_pose
-from gates.services.gate_values import values_of_gate
-from gates.services.history import Record, blocks_of, gates_in_the_way, restore_version
+from gates.services.design.animations import gates_with_captures
+from gates.services.design.capture import would_strand
+from gates.services.design.gate_values import values_of_gate
+from gates.services.upkeep.footing import footing_of, rest_pose
+from gates.services.upkeep.history import Record, blocks_of, gates_in_the_way, restore_version
 from gates.services.writes import Door
 from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import submit

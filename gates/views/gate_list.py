@@ -18,9 +18,9 @@ from gates.errors import Refusal
 from gates.models import CaptureStatus, District, Domain, GateStructure, State, Street, World
 from gates.models.sources import WorldImport, WorldLink
 from gates.scenes.thumbnail import render_thumbnail
-from gates.services.animations import gates_with_captures
-from gates.services.gates import update_gate
-from gates.services.search import search_gates
+from gates.services.design.animations import gates_with_captures
+from gates.services.design.gates import update_gate
+from gates.services.upkeep.search import search_gates
 from gates.ui.badges import TYPE_LOOKS
 from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import ids_in

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_http_methods
 
 from gates.errors import Refusal
 from gates.models import GateStructure
-from gates.services.animations import encode, gates_with_captures
-from gates.services.capture import would_strand
-from gates.services.recapturing import fingerprint, is_news, recapture_as_seen
-from gates.services.snapshots import Difference, preview_recapture, recapture_outcome
+from gates.services.design.animations import encode, gates_with_captures
+from gates.services.design.capture import would_strand
+from gates.services.design.recapturing import fingerprint, is_news, recapture_as_seen
+from gates.services.design.snapshots import Difference, preview_recapture, recapture_outcome
 from gates.views.common import actor_of, for_builders
 from gates.views.forms import ids_in, whole_number
 from gates.views.gate_scenes import scene_of

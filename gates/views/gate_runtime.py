@@ -14,9 +14,9 @@ from django_htmx.http import trigger_client_event
 
 from gates.errors import Refusal
 from gates.models import Event, Feed, GateStructure, State
-from gates.services import runtime
-from gates.services.animations import gates_with_captures
-from gates.services.states import tick_of, why_immobile
+from gates.services.design.animations import gates_with_captures
+from gates.services.play import runtime
+from gates.services.play.states import tick_of, why_immobile
 from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import ids_in, whole_number
 

@@ -11,9 +11,9 @@ from gates.geometry.design import Mode
 from gates.models import CaptureStatus, GateCapture, GateStructure
 from gates.scenes.motion import motion_of
 from gates.scenes.scene import Marker, make_scene
-from gates.services.animations import document_of
-from gates.services.gate_values import design_of
-from gates.services.world_blocks import import_places, world_version, world_view
+from gates.services.design.animations import document_of
+from gates.services.design.gate_values import design_of
+from gates.services.worlds.world_blocks import import_places, world_version, world_view
 
 
 def scene_of(

@@ -13,8 +13,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from gates.errors import Refusal
 from gates.models import GateStructure, World
-from gates.services.gate_files import MAX_FILE_BYTES, write_gates
-from gates.services.transfer import Imported, import_gates
+from gates.services.upkeep.gate_files import MAX_FILE_BYTES, write_gates
+from gates.services.upkeep.transfer import Imported, import_gates
 from gates.views.common import actor_of, for_builders, for_viewers
 from gates.views.forms import ids_in, submit, whole_number
 from gates.views.place_fields import PlaceField

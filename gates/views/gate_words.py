@@ -15,7 +15,7 @@ from gates.inputs import read_points
 from gates.models import GateCapture, GateStructure, MinecraftMaterialRef
 from gates.models.fields import PointField, PointListField
 from gates.models.materials import MaterialListField
-from gates.services.gate_values import SETTING_FIELDS
+from gates.services.design.gate_values import SETTING_FIELDS
 from gates.ui.badges import TYPE_LOOKS
 
 # The hinge's axis follows from the other settings.

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from gates.models import ApiKey, Scope
-from gates.services.keys import create_key, revoke_key
+from gates.services.accounts.keys import create_key, revoke_key
 from gates.views.common import for_superusers
 from gates.views.forms import submit
 

@@ -13,8 +13,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST
 
 from gates.errors import Refusal
-from gates.services import people
-from gates.services.people import Rank
+from gates.services.accounts import people
+from gates.services.accounts.people import Rank
 from gates.views.common import for_superusers
 from gates.views.forms import submit
 

@@ -12,7 +12,7 @@ from gates.blocks.volume import Box
 from gates.inputs import read_point
 from gates.models import World
 from gates.scenes.surroundings import surroundings
-from gates.services.world_blocks import world_view
+from gates.services.worlds.world_blocks import world_view
 from gates.views.common import for_viewers
 
 

@@ -15,8 +15,8 @@ from gates.inputs import read_point
 from gates.models import GateStructure, World
 from gates.models.sources import ImportStatus, WorldImport, WorldLink
 from gates.scenes.scene import make_scene
-from gates.services.links import LINKING_IS_OFF, region_folder
-from gates.services.world_blocks import import_places, world_version
+from gates.services.worlds.links import LINKING_IS_OFF, region_folder
+from gates.services.worlds.world_blocks import import_places, world_version
 from gates.views.world_forms import LinkForm, MoveForm, UploadForm
 from gates.worldfiles.folder import RegionFolder
 from gates.worldfiles.limits import MAX_FILE_BYTES

@@ -11,11 +11,11 @@ from django_htmx.http import HttpResponseClientRedirect, retarget, trigger_clien
 from gates.errors import Refusal
 from gates.models import World
 from gates.models.sources import ImportStatus, WorldImport, WorldLink
-from gates.services.file_imports import start_import
-from gates.services.imports import move_import, remove_import
-from gates.services.links import link_folder, unlink_folder
 from gates.services.places import save_world
 from gates.services.records import delete_record
+from gates.services.worlds.file_imports import start_import
+from gates.services.worlds.imports import move_import, remove_import
+from gates.services.worlds.links import link_folder, unlink_folder
 from gates.views.common import HtmxRequest, actor_of, for_builders, for_superusers, for_viewers, show_refusal
 from gates.views.world_forms import WORLD_FIELDS, LinkForm, UploadForm, WorldForm
 from gates.views.world_page import move_form, render_world

@@ -9,8 +9,8 @@ from examples.reference_client.game import Block, Game, Player
 from examples.reference_client.modules import MODULES
 from examples.reference_client.plugin import Plugin
 from gates.services import clock
-from gates.services.keys import create_key
-from gates.services.states import TICK
+from gates.services.accounts.keys import create_key
+from gates.services.play.states import TICK
 
 
 class Stage:

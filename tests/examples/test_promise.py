@@ -4,9 +4,9 @@ import pytest
 from django.utils import timezone
 
 from gates.blocks.state import Block
+from gates.services.design.gates import delete_gate, update_gate
 from gates.services.events import KEEP_EVENTS, prune_events
-from gates.services.gates import delete_gate, update_gate
-from gates.services.runtime import close_gate, open_gate
+from gates.services.play.runtime import close_gate, open_gate
 from tests.builds import PLANKS, STONE, fill
 
 CLOSED = fill((0, 64, 0), (2, 67, 0), PLANKS)

@@ -7,8 +7,8 @@ from gates.blocks.state import Block
 from gates.geometry import BlockSet
 from gates.models import Event
 from gates.models.access import DistrictMember
-from gates.services.gates import create_gate
-from gates.services.keys import create_key
+from gates.services.accounts.keys import create_key
+from gates.services.design.gates import create_gate
 from tests.builds import PLANKS, PORTCULLIS, STONE, fill
 from tests.races import at_once
 

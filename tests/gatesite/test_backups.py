@@ -15,8 +15,8 @@ from django.db.models import Value
 from django.db.models.fields.json import JSONField
 
 from gates.models import Domain, Event, Feed, GateCapture, World
-from gates.services.gates import delete_gate, update_gate
-from gates.services.keys import create_key, use_key
+from gates.services.accounts.keys import create_key, use_key
+from gates.services.design.gates import delete_gate, update_gate
 from gates.services.writes import write
 from gatesite.backups import tables
 from tests.servers import Site

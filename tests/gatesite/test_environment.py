@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gates.services.keys import create_key
+from gates.services.accounts.keys import create_key
 from gatesite import environment
 from gatesite.environment import SettingError
 from gatesite.logs import KeylessFormatter

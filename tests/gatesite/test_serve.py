@@ -11,7 +11,7 @@ import pytest
 import requests
 from django.core.management import CommandError, call_command
 
-from gates.services.keys import create_key
+from gates.services.accounts.keys import create_key
 from gates.worldfiles.limits import MAX_FILE_BYTES
 from scripts.database_server import DatabaseServer, find_mariadb
 from tests.servers import Site, url_of_test_database

@@ -24,7 +24,7 @@ LONG_AGO = "2020-01-01 00:00:00"
 _PREPARE = """
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from gates.services.keys import create_key
+from gates.services.accounts.keys import create_key
 call_command("migrate", verbosity=0)
 User.objects.create_superuser("admin", password="password")
 print(create_key("tests", "admin")[1])

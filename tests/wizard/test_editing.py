@@ -3,9 +3,9 @@
 import pytest
 
 from gates.models import AccessGrant, Domain
-from gates.services.gate_values import values_of_gate
-from gates.services.gates import delete_gate, update_gate
-from gates.services.runtime import damage_gate, report_state, set_lock
+from gates.services.design.gate_values import values_of_gate
+from gates.services.design.gates import delete_gate, update_gate
+from gates.services.play.runtime import damage_gate, report_state, set_lock
 from tests.wizard.driving import Tab
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from gates.demo import designs
 from gates.demo.castle import build_castle
-from gates.services.world_blocks import store_volume
+from gates.services.worlds.world_blocks import store_volume
 from tests.builds import PLANKS, STONE, fill
 from tests.wizard.driving import Tab
 

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from gates.blocks.state import AIR, id_of
 from gates.demo.castle import build_castle
 from gates.models import GateStructure
-from gates.services.gates import update_gate
-from gates.services.keys import create_key
-from gates.services.runtime import report_state
+from gates.services.accounts.keys import create_key
+from gates.services.design.gates import update_gate
+from gates.services.play.runtime import report_state
 from gates.worldfiles.sponge import write_schematic
 from tests.builds import PLANKS, STONE, fill, replay
 

@@ -4,7 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from gates.errors import Refusal
 from gates.models import Scope
-from gates.services.keys import create_key
+from gates.services.accounts.keys import create_key
 
 
 class Command(BaseCommand):

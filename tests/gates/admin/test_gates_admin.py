@@ -5,8 +5,8 @@ from django.urls import reverse
 
 from gates.blocks.volume import Box
 from gates.models import GateStructure
-from gates.services import runtime
-from gates.services.gates import update_gate
+from gates.services.design.gates import update_gate
+from gates.services.play import runtime
 from tests.builds import PLANKS, fill, replay
 
 OURS = [model for model in apps.get_models() if model.__module__.split(".")[0] in ("gates", "wizard")]

@@ -1,5 +1,5 @@
 from gates.models.sources import WorldImport, WorldLink, WorldSection
-from gates.services.world_blocks import world_view
+from gates.services.worlds.world_blocks import world_view
 from tests.builds import STONE
 from tests.world_files import one_block_region, state_at
 

@@ -5,7 +5,7 @@ import time_machine
 from django.utils import timezone
 
 from gates.models import District, Domain, Street
-from gates.services.runtime import set_lock
+from gates.services.play.runtime import set_lock
 
 ALEX = "ec561538-f3fd-461d-aff5-086b22154bce"
 STEVE = "8667ba71-b85a-4004-af54-457a9734eed7"

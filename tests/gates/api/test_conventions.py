@@ -7,7 +7,7 @@ from django.db import OperationalError, connection
 from rest_framework.test import APIClient
 
 from gates.models import ApiKey
-from gates.services.keys import create_key, revoke_key
+from gates.services.accounts.keys import create_key, revoke_key
 
 pytestmark = pytest.mark.django_db
 

@@ -12,9 +12,10 @@ from django.utils import timezone
 
 from gates.api import feed as feed_api
 from gates.models import Event, Feed, World
-from gates.services import clock, feed
+from gates.services import clock
 from gates.services.events import KEEP_EVENTS, emit, prune_events
-from gates.services.runtime import damage_gate, open_gate
+from gates.services.play import feed
+from gates.services.play.runtime import damage_gate, open_gate
 from tests.builds import PLANKS, fill
 from tests.races import at_once
 

@@ -4,9 +4,9 @@ import pytest
 
 from gates.blocks.state import Block
 from gates.models import AccessGrant, District, Domain, Event, GateStructure, Street, World
-from gates.services import gate_files
-from gates.services.gate_values import values_of_gate
-from gates.services.gates import delete_gate
+from gates.services.design.gate_values import values_of_gate
+from gates.services.design.gates import delete_gate
+from gates.services.upkeep import gate_files
 from tests.builds import PLANKS, STONE, fill, replay
 
 WATER = "minecraft:water[level=0]"

@@ -96,7 +96,7 @@ def test_a_refused_file_changes_nothing(upload, query, data, origin, field):
 
 
 def test_damage_late_in_a_file_changes_nothing(upload, monkeypatch):
-    monkeypatch.setattr("gates.services.imports._BATCH_ROWS", 2)
+    monkeypatch.setattr("gates.services.worlds.imports._BATCH_ROWS", 2)
     response = upload(
         zipped({"r.0.0.mca": one_block_region(STONE), "r.1.0.mca": one_block_region(STONE)[:-9]})
     )

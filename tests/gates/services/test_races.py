@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from gates.errors import Invalid, StaleRevision
 from gates.models import Event, GateStructure
-from gates.services import clock, runtime
-from gates.services.gates import update_gate
+from gates.services import clock
+from gates.services.design.gates import update_gate
+from gates.services.play import runtime
 from tests.builds import PLANKS, fill
 from tests.races import at_once
 

@@ -4,9 +4,9 @@ from zipfile import ZipFile
 from django.utils.html import strip_tags
 
 from gates.models import GateStructure
-from gates.services.gates import update_gate
+from gates.services.design.gates import update_gate
 from gates.services.places import save_world
-from gates.services.runtime import open_gate, report_state
+from gates.services.play.runtime import open_gate, report_state
 from tests.builds import PLANKS, STONE, fill
 
 DOOR = fill((0, 64, 0), (2, 67, 0), PLANKS)

@@ -5,9 +5,9 @@ from django.test import Client
 
 from gates.models import AccessGrant, District, Domain, GateStructure, World
 from gates.models.deleted import DeletedGate
-from gates.services.gates import delete_gate, update_gate
-from gates.services.runtime import open_gate, set_lock
-from gates.services.snapshots import recapture_gate
+from gates.services.design.gates import delete_gate, update_gate
+from gates.services.design.snapshots import recapture_gate
+from gates.services.play.runtime import open_gate, set_lock
 from tests.builds import PLANKS, STONE, fill
 from tests.wizard.driving import Tab
 

@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from gates.demo.designs import EAST_GATE
 from gates.demo.install import install_demo
 from gates.models import District, Feed, GateStructure
-from gates.services.gates import create_gate, delete_gate, update_gate
-from gates.services.runtime import open_gate, set_lock
+from gates.services.design.gates import create_gate, delete_gate, update_gate
+from gates.services.play.runtime import open_gate, set_lock
 from tests.builds import PLANKS, fill
 
 

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from gates.models import AccessGrant, GateStructure, Street
-from gates.services.gates import update_gate
-from gates.services.keys import use_key
-from gates.services.runtime import damage_gate, open_gate
+from gates.services.accounts.keys import use_key
+from gates.services.design.gates import update_gate
+from gates.services.play.runtime import damage_gate, open_gate
 from tests.builds import PLANKS, STONE, fill
 
 DOOR = fill((0, 64, 0), (2, 67, 0), PLANKS)

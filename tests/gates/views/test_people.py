@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from gates.errors import Conflict
-from gates.services.people import Rank, set_rank
+from gates.services.accounts.people import Rank, set_rank
 
 PASSWORD = "a moat full of eels"
 

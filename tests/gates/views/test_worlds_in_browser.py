@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from gates.models import World
-from gates.services import imports
-from gates.services.world_blocks import world_view
+from gates.services.worlds import imports
+from gates.services.worlds.world_blocks import world_view
 from tests.builds import PLANKS, STONE, fill
 from tests.world_files import chunk, one_block_region, region, sponge, state_at, zipped
 

@@ -1,0 +1,1 @@
+"""Who may use Gatesite: people, their roles, and API keys."""

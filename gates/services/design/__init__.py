@@ -1,0 +1,1 @@
+"""Making and changing a gate: its values, its capture and its animation."""

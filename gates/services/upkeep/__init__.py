@@ -1,0 +1,1 @@
+"""Looking after gates: finding, restoring, cloning, exporting and importing them."""

@@ -1,0 +1,93 @@
+"""The same gate in another place."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from gates.blocks.volume import Point
+from gates.errors import Invalid
+from gates.geometry import BlockSet, Capture, DesignError, relocate
+from gates.geometry.design import Facing
+from gates.models import CaptureStatus, District, GateStructure
+from gates.models.deleted import grants_of
+from gates.services.design.capture import refuse_errors
+from gates.services.design.gate_values import design_of, read_gate, values_of_gate
+from gates.services.design.gates import create_gate
+from gates.services.design.recapturing import require_seen
+from gates.services.design.surveys import build_from, survey
+from gates.services.upkeep.footing import Footing, footing_of, rest_pose
+from gates.services.upkeep.history import give_grants
+from gates.services.writes import Actor, write
+
+
+@dataclass(frozen=True)
+class Destination:
+    name: str
+    district: District
+    anchor: Point
+    facing: Facing
+
+
+@dataclass(frozen=True)
+class ClonePlan:
+    """What a clone would be. It takes the blocks that stand at its place; only an empty place gets a copy."""
+
+    values: dict[str, Any]
+    gate: GateStructure
+    capture: Capture
+    copy: BlockSet | None  # The original's closed pose, if the clone is to have it.
+    footing: Footing | None  # Where the original's blocks would stand; None if they cannot be carried over.
+
+    @property
+    def takes_world_blocks(self) -> bool:
+        return self.copy is None and self.capture.block_count > 0
+
+
+def plan_clone(original: GateStructure, to: Destination) -> ClonePlan:
+    stored = original.capture if original.capture_status == CaptureStatus.CAPTURED else None
+    design = design_of(original)
+    try:
+        moved, closed = relocate(design, stored.snapshot if stored else None, to.anchor, to.facing)
+        resting = relocate(design, rest_pose(stored), to.anchor, to.facing)[1] if stored else None
+    except DesignError as error:
+        raise Invalid(errors=error.errors) from error
+    domain = to.district.domain
+    values = {
+        **values_of_gate(original),
+        **dataclasses.asdict(moved),
+        "name": to.name,
+        "world_id": original.world_id if domain.pk == original.domain_id else domain.world_id,
+        "domain_id": domain.pk,
+        "district_id": to.district.pk,
+        # These belong to the original's place.
+        "street_id": None,
+        "region_closed_id": "",
+        "region_opened_id": "",
+        # A clone may be captured later, unseen, so it never moves before somebody has looked at it.
+        "is_active": False,
+    }
+    gate = read_gate(values)
+    if closed is None or resting is None:
+        return ClonePlan(values, gate, survey(gate), None, None)
+    footing = footing_of(gate.world, resting)
+    if len(footing.empty) == footing.total and len(footing_of(gate.world, closed).empty) == len(closed):
+        return ClonePlan(values, gate, build_from(gate, closed, None), closed, footing)
+    return ClonePlan(values, gate, survey(gate), None, footing)
+
+
+@write
+def clone_gate(
+    original_id: int, to: Destination, *, seen: str, confirmed: bool, with_grants: bool, actor: Actor
+) -> GateStructure:
+    """Create the clone whose fingerprint the admin has `seen`. Blocks of the world must be `confirmed`."""
+    original = GateStructure.objects.get(pk=original_id)
+    plan = plan_clone(original, to)
+    refuse_errors(plan.capture)
+    require_seen(plan.capture, seen)
+    if plan.takes_world_blocks and not confirmed:
+        raise Invalid(
+            errors={"confirmed": "Look at the preview, and tick this if those blocks are the gate."}
+        )
+    clone = create_gate(plan.values, actor=actor, snapshot=plan.copy, reason="Cloned")
+    give_grants(clone, grants_of(original) if with_grants else [])
+    return clone

@@ -1,0 +1,159 @@
+"""Importing a file of gates: all of them, or none."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from django.core.exceptions import ValidationError
+
+from gates import geometry
+from gates.blocks.state import StateError, normalize_state
+from gates.blocks.view import WorldView
+from gates.errors import Invalid
+from gates.geometry import Animation, BlockSet, DesignError, PlacedGate, Site
+from gates.inputs import read_list, read_text
+from gates.models import District, Domain, GateCapture, GateStructure, Street, World
+from gates.models.fields import name_key
+from gates.services.design.capture import refuse_errors
+from gates.services.design.gate_values import design_of, read_gate
+from gates.services.design.gates import create_gate, update_gate
+from gates.services.materials import register_materials
+from gates.services.records import save_record
+from gates.services.upkeep.footing import hold_if_built_over
+from gates.services.upkeep.gate_files import MATERIALS, WORLD_FIELDS, Entry, naming_gate, read_gates, within
+from gates.services.upkeep.history import give_grants
+from gates.services.values import optional, required
+from gates.services.writes import Actor, write
+
+_MATERIAL_LISTS = ("scan_material_whitelist", "scan_material_blacklist")
+
+
+@dataclass
+class Imported:
+    gates: list[GateStructure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # What else was created, and what needs a look.
+
+
+def import_gates(data: bytes, *, world: World | None = None, actor: Actor) -> Imported:
+    """Create the gates of an export, with the places that they name. `world` replaces the file's worlds."""
+    return _create_all(read_gates(data), world, actor)
+
+
+@write
+def _create_all(entries: list[Entry], world: World | None, actor: Actor) -> Imported:
+    imported = Imported()
+    for entry in entries:
+        with naming_gate(entry.number, entry.values.get("name")):
+            gate = _create(entry, world or _world(entry, imported.notes), imported.notes, actor)
+        imported.gates.append(gate)
+    if ignored := sorted({name for entry in entries for name in entry.ignored}):
+        imported.notes.append(f"These fields are unknown, and were ignored: {', '.join(ignored[:20])}.")
+    return imported
+
+
+def _create(entry: Entry, world: World, notes: list[str], actor: Actor) -> GateStructure:
+    values = entry.values | _places(entry, world, notes) | _materials(entry)
+    recorded = (
+        _recorded(read_gate(values), entry.snapshot, entry.scenery) if entry.snapshot is not None else None
+    )
+    gate = create_gate(values, actor=actor, previous=recorded, reason="Imported", slug=_slug(entry))
+    for number, grant in enumerate(entry.grants):
+        with within(f"grants[{number}]"):
+            give_grants(gate, [grant])
+    if recorded is None and gate.capture and gate.is_active:
+        update_gate(gate.pk, {"is_active": False}, actor=actor)
+        notes.append(
+            f"{gate.name} is inactive: the file has no blocks for it, so it took the world's. Check them."
+        )
+    elif caution := hold_if_built_over(gate, actor=actor):
+        notes.append(caution)
+    return gate
+
+
+def _slug(entry: Entry) -> str:
+    """Command blocks call a gate by its slug, so it is worth keeping."""
+    return optional(entry.values, "slug", read_text) or ""
+
+
+def _world(entry: Entry, notes: list[str]) -> World:
+    with within("world"):
+        key = name_key(
+            optional(entry.world, "server", read_text) or "", required(entry.world, "name", read_text)
+        )
+        if world := World.objects.filter(name_key=key).first():
+            return world
+        world = save_record(World(), entry.world, WORLD_FIELDS)
+    notes.append(f"Created the world {world}.")
+    return world
+
+
+def _places(entry: Entry, world: World, notes: list[str]) -> dict[str, Any]:
+    places: dict[str, Any] = {"world": world, "street": None}
+    for model in (Domain, District, Street):
+        kind, parent = model.__name__.lower(), str(model.named_within)
+        name = (optional if model is Street else required)(entry.values, kind, read_text)
+        if not name:
+            continue
+        places[kind] = model.objects.filter(name_key=name_key(name), **{parent: places[parent]}).first()
+        if places[kind] is None:
+            with within(kind):
+                places[kind] = save_record(model(), {"name": name, parent: places[parent]})
+            notes.append(f"Created the {kind} {name}.")
+    return places
+
+
+def _read_material(value: object) -> str:
+    # A row id means another material in another installation.
+    text = read_text(value) if isinstance(value, str) else "0"
+    try:
+        if not re.fullmatch(r"\d+", text):
+            return normalize_state(text.lower())
+    except StateError:
+        pass
+    raise ValidationError("Give a block's id, such as minecraft:oak_planks.")
+
+
+def _materials(entry: Entry) -> dict[str, Any]:
+    """Read the materials by name. One of a mod or of another version may have no row here yet."""
+    values: dict[str, Any] = {
+        name: optional(entry.values, key, _read_material) for key, name in MATERIALS.items()
+    }
+    names = [name for name in values.values() if name]
+    for key in _MATERIAL_LISTS:
+        values[key] = optional(entry.values, key, lambda items: [*map(_read_material, read_list(items))])
+        names += values[key] or []
+    # Only what the gate's own blocks vouch for may be added to the game's ids: the rest could be a typo.
+    blocks = [block.state for block in entry.snapshot.palette] if entry.snapshot else []
+    if wanted := blocks + [name for name in names if not name.startswith("minecraft:")]:
+        register_materials(wanted)
+    return values
+
+
+def _rebuilt(
+    gate: GateStructure, snapshot: BlockSet, previous: PlacedGate | None
+) -> tuple[Animation, BlockSet]:
+    """Return the animation and the scenery of a closed pose in a world of which nothing else is known."""
+    site = Site(WorldView.of(), gate.world.min_y, gate.world.max_y)
+    try:
+        capture = geometry.rebuild(design_of(gate), snapshot, site, previous)
+    except DesignError as error:
+        raise Invalid(errors=error.errors) from error
+    refuse_errors(capture)
+    assert capture.animation is not None and capture.scenery is not None  # A rebuild without errors has both.
+    return capture.animation, capture.scenery
+
+
+def _recorded(gate: GateStructure, snapshot: BlockSet, scenery: BlockSet) -> GateCapture:
+    """Return a file's blocks as a capture that is never stored. Its animation is our own work."""
+    bare, _ = _rebuilt(gate, snapshot, None)
+    reach = bare.bounds.grown(1)
+    # Scenery elsewhere is of no use, and each stray cell would cost a whole section of memory.
+    inside = (scenery.cells >= reach.min) & (scenery.cells <= reach.max)
+    near = scenery.take(np.flatnonzero(inside.all(axis=1)))
+    recorded = GateCapture(captured_open=gate.captured_open, findings=[])
+    recorded.snapshot = snapshot
+    recorded.animation, recorded.scenery = _rebuilt(
+        gate, snapshot, PlacedGate(gate.name, bare, near, gate.captured_open)
+    )
+    return recorded

@@ -1,0 +1,1 @@
+"""Getting blocks into a world, and reading them back."""

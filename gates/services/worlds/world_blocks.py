@@ -1,0 +1,127 @@
+"""The blocks of a world. For each cell, the newest of import, upload and linked chunk wins."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, Max, Q, QuerySet
+
+from gates.blocks.view import WorldView
+from gates.blocks.volume import SECTION, Box, Point, Volume
+from gates.errors import Refusal
+from gates.models import World
+from gates.models.sources import ImportStatus, WorldImport, WorldLink, WorldSection
+from gates.services.worlds.imports import store_contents
+from gates.services.worlds.links import region_folder
+from gates.services.writes import Actor
+from gates.worldfiles.contents import WorldFile, moved
+from gates.worldfiles.folder import Chunk, RegionFolder
+from gates.worldfiles.limits import SPACE
+from gates.worldfiles.sections import decode, split
+
+_PLACES_PER_QUERY = 10_000  # SQLite takes 32,766 parameters.
+_UNMOVED = (0, 0, 0)
+
+Dated = tuple[float, Volume]
+
+
+def world_view(world: World) -> WorldView:
+    """Return a view for one computation. It reads nothing until it is asked."""
+    return WorldView(_Sources(world).load)
+
+
+def store_volume(
+    world: World, volume: Volume, *, name: str, actor: Actor, format: str = "generated"
+) -> WorldImport:
+    """Add blocks that are in memory to a world, as its newest import."""
+    contents = WorldFile(format, corners=[volume.box.min, volume.box.max])
+    contents.sections = split(volume.origin, volume.cells, volume.palette, {})
+    return store_contents(world, contents, name=name, actor=actor)
+
+
+def world_version(world: World) -> str:
+    """Return a text that changes whenever the world's blocks may have."""
+    imports = _published(world).aggregate(count=Count("id"), changed=Max("updated_at"))
+    folder = _linked_folder(world)
+    changed = imports["changed"].timestamp() if imports["changed"] else 0
+    return f"{imports['count']}-{changed}-{folder.last_saved() if folder else 0}"
+
+
+def import_places(world: World, limit: int = 20) -> list[tuple[str, Box]]:
+    """Return the newest imports' names, each with the box to look at."""
+    return [(source.name, source.focus) for source in _published(world)[:limit]]
+
+
+def _published(world: World) -> QuerySet[WorldImport]:
+    return WorldImport.objects.filter(world=world, status=ImportStatus.READY)
+
+
+def _linked_folder(world: World) -> RegionFolder | None:
+    if link := WorldLink.objects.filter(world=world).first():
+        # A folder that has gone leaves its cells unknown; the world's page says why.
+        with suppress(Refusal):
+            return region_folder(world, link.folder)
+    return None
+
+
+class _Sources:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.chunks: dict[tuple[int, int], Chunk | None] = {}
+
+    @cached_property
+    def folder(self) -> RegionFolder | None:
+        return _linked_folder(self.world)
+
+    @cached_property
+    def moved_imports(self) -> list[WorldImport]:
+        return list(_published(self.world).exclude(shift_x=0, shift_y=0, shift_z=0))
+
+    @cached_property
+    def sections(self) -> "QuerySet[WorldSection, tuple[Any, ...]]":
+        # Built once for all loads: Django takes longer to build this query than the database to run it.
+        # The flag and the sections come from one statement, so a removal is seen whole or not at all.
+        published = WorldSection.objects.filter(source__world=self.world, source__status=ImportStatus.READY)
+        of_source = (f"source__{name}" for name in ("published_at", "shift_x", "shift_y", "shift_z"))
+        return published.values_list("place", "data", *of_source)
+
+    def load(self, keys: list[Point]) -> list[Volume]:
+        low, high = ([at // SECTION for at in corner] for corner in (SPACE.min, SPACE.max))
+        keys = [key for key in keys if all(a <= at <= b for a, at, b in zip(low, key, high, strict=True))]
+        if not keys:
+            return []
+        dated = [*self._stored(keys), *self._linked(keys)]
+        return [volume for _time, volume in sorted(dated, key=lambda pair: pair[0])]
+
+    def _stored(self, keys: list[Point]) -> Iterator[Dated]:
+        around = Box.around(keys)
+        box = Box(Box.of_section(around.min).min, Box.of_section(around.max).max)
+        shifts = {_UNMOVED} | {source.shift for source in self.moved_imports if source.box.overlap(box)}
+        wanted = {shift: _places(keys, shift) for shift in shifts}
+        places = sorted(set().union(*wanted.values()))
+        nearby = Q()
+        for axis, low, high in zip("xyz", box.min, box.max, strict=True):
+            nearby &= Q(**{f"source__min_{axis}__lte": high, f"source__max_{axis}__gte": low})
+        for start in range(0, len(places), _PLACES_PER_QUERY):
+            rows = self.sections.filter(nearby, place__in=places[start : start + _PLACES_PER_QUERY])
+            for place, data, published_at, x, y, z in rows:
+                if published_at and place in wanted.get((x, y, z), ()):
+                    yield published_at.timestamp(), decode(bytes(data), (x, y, z))
+
+    def _linked(self, keys: list[Point]) -> Iterator[Dated]:
+        if self.folder is None:
+            return
+        for x, y, z in keys:
+            if (x, z) not in self.chunks:
+                self.chunks[x, z] = self.folder.chunk(x, z)
+            if chunk := self.chunks[x, z]:
+                yield from (
+                    (chunk.saved_at, part) for part in chunk.sections if part.origin[1] == y * SECTION
+                )
+
+
+def _places(keys: list[Point], shift: Point) -> set[int]:
+    """Return the stored sections that cover these sections of the world, for an import that has moved."""
+    steps = list(Box.of_size(moved(_UNMOVED, shift, -1), (SECTION,) * 3).section_keys())
+    return {WorldSection.place_of((x + a, y + b, z + c)) for x, y, z in keys for a, b, c in steps}

@@ -1,0 +1,59 @@
+"""Gates of each kind, exported and installed in the interpreter."""
+
+from io import BytesIO
+from zlib import crc32
+
+from gates.datapack import PackGate, write_pack
+from gates.geometry.design import GateType
+from tests.gates.datapack.game import Game
+from tests.gates.geometry.support import STONE, WATER, block, box, bridge, built, document, grid, run
+
+DIAGONAL = {"line": (1, 0, -1), "side": (1, 0, 1), "face_direction": "north-west"}
+KINDS = {
+    f"{kind.value}-{name}": grid(4, 3, kind=kind, p0=(-2, 64, 0), animation_duration_ticks=12, **more)
+    for kind in GateType
+    for name, more in (("straight", {}), ("diagonal", DIAGONAL))
+}
+# Planks at x 0..2, y 64..67, z 0, which rise by one block at ticks 3, 8, 13 and 18.
+PORTCULLIS = grid(3, 4, animation_duration_ticks=20)
+FLOOR = box((-6, 63, -6), (8, 63, 6), STONE)
+LOWERED = bridge(3, 1, 5, side=(0, 0, -1), captured_open=True, animation_duration_ticks=20)
+
+
+def varied(design):
+    """Return the design built of blocks that turn, in a pond with a flower in it."""
+    materials = [block(name) for name in ("oak_log[axis=y]", "oak_planks", "iron_bars[waterlogged=false]")]
+    gate = {cell: materials[sum(cell) % 3] for cell in built(design)}
+    return box((-5, 61, -6), (5, 64, -1), WATER) | {(0, 67, 0): block("poppy")} | gate
+
+
+def pack_gate(design, world, number=1, **more):
+    result = run(design, world)
+    values = {"slug": f"g{number}", "name": "North gate", "dimension": "minecraft:overworld"} | more
+    return PackGate(
+        id=number,
+        animation_id=str(crc32(repr(document(result)).encode())),
+        animation=result.animation,
+        captured_open=design.captured_open,
+        **values,
+    )
+
+
+def pack_of(*gates, world_name="world"):
+    file = BytesIO()
+    write_pack(file, world_name, gates)
+    return file
+
+
+def states(world):
+    return {cell: what.state for cell, what in world.items()}
+
+
+def game_of(design=PORTCULLIS, around=FLOOR, **more):
+    world = around | built(design)
+    return Game(states(world)).install(pack_of(pack_gate(design, world, **more)))
+
+
+def do(game, command, ticks=25, entity=None):
+    game.run(f"gatesite:g1/{command}", entity)
+    game.tick(ticks)

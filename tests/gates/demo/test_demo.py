@@ -1,0 +1,44 @@
+import pytest
+
+from gates.blocks.catalogue import is_legal
+from gates.demo.castle import build_castle
+from gates.demo.designs import EAST_GATE
+from gates.demo.dungeon import build_dungeon
+from gates.demo.install import install_demo
+from gates.geometry.design import GateType
+from gates.models import GateStructure, World
+from gates.services.design.gates import create_gate, delete_gate
+from gates.services.design.surveys import inspect_gate
+
+
+@pytest.mark.parametrize("build", [build_castle, build_dungeon])
+def test_the_builds_hold_only_real_blocks(build):
+    assert [block.state for block in build().palette if not is_legal(block.state)] == []
+
+
+def test_every_gate_works_without_a_warning_and_so_does_the_visitors(db, actor):
+    install_demo()
+    first = GateStructure.objects.first()
+    place = {"domain_id": first.domain_id, "district_id": first.district_id}
+    create_gate(EAST_GATE | place | {"is_active": True}, actor=actor)
+
+    gates = GateStructure.objects.all()
+    assert {gate.gate_type for gate in gates} == set(GateType)
+    assert all(gate.is_active and gate.capture_status == "CAPTURED" for gate in gates)
+    assert [finding for gate in gates for finding in inspect_gate(gate).findings] == []
+    assert {gate.name: gate.snapshots.count() for gate in gates} == {
+        "Great drawbridge": 5 * 9,
+        "Main portcullis": 5 * 6,
+        "Corner bridge": 4 * 8,
+        "Doors of the keep": 6 * 5,
+        "Courtyard trap": 5 * 4,
+        "East gate": 5 * 5,
+    }
+
+
+def test_installing_again_keeps_the_visitors_changes(db, actor):
+    assert install_demo()
+    delete_gate(GateStructure.objects.get(name="Courtyard trap").pk, actor=actor)
+
+    assert not install_demo()
+    assert (World.objects.count(), GateStructure.objects.count()) == (2, 4)
