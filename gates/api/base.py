@@ -12,11 +12,9 @@ from gates.inputs import read_boolean
 from gates.models import Scope
 from gates.names import snake
 from gates.services.records import delete_record, save_record
-from gates.services.values import Values, optional, required
+from gates.services.values import Values, optional
 
 M = TypeVar("M", bound=models.Model)
-
-__all__ = ["BaseViewSet", "RecordViewSet", "flag", "optional", "required", "routes", "values_of"]
 
 
 def values_of(request: Request) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from gates.geometry.design import (
     MAX_DURATION_TICKS,
     MAX_SIDE,
     MAX_TRAVEL,
-    TICKS_PER_SECOND,
     Facing,
     GateType,
     Mode,
@@ -207,10 +206,6 @@ class GateStructure(Named):
     @property
     def is_jammed(self) -> bool:
         return self.state == State.JAMMED
-
-    @property
-    def duration_seconds(self) -> float:
-        return self.animation_duration_ticks / TICKS_PER_SECOND
 
     @property
     def region_in_force(self) -> str:

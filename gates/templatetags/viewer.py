@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from gates.blocks.volume import Box, Point, as_point
+from gates.blocks.volume import Point, as_point
 
 register = template.Library()
 
@@ -35,8 +35,3 @@ def viewer_scene(scene: dict[str, Any] | None) -> SafeString:
 @register.filter
 def positions_json(positions: Iterable[Point]) -> str:
     return orjson.dumps([as_point(position) for position in positions]).decode()
-
-
-@register.filter
-def box_json(box: Box) -> str:
-    return orjson.dumps(box.to_json()).decode()

@@ -9,10 +9,8 @@ const viewer = () => document.querySelector("gate-viewer");
 document.addEventListener("htmx:afterSettle", () => viewer()?.readPage());
 
 document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-viewer-highlight], [data-viewer-goto]");
+  const button = target.closest("[data-viewer-highlight]");
   if (!button || !viewer()) return;
-  const { viewerHighlight, viewerGoto } = button.dataset;
-  if (viewerGoto) viewer().lookAt(JSON.parse(viewerGoto));
-  else viewer().highlight(button.ariaPressed === "true" ? [] : JSON.parse(viewerHighlight));
+  viewer().highlight(button.ariaPressed === "true" ? [] : JSON.parse(button.dataset.viewerHighlight));
   viewer().scrollIntoView({ block: "nearest" });
 });
