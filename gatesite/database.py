@@ -59,11 +59,6 @@ def is_new(database: BaseDatabaseWrapper) -> bool:
     return not any(app == "gates" for app, _ in MigrationLoader(database).applied_migrations)
 
 
-def is_behind(database: BaseDatabaseWrapper) -> bool:
-    loader = MigrationLoader(database)
-    return bool(loader.graph.nodes.keys() - loader.applied_migrations.keys())
-
-
 def refuse_if_ahead(database: BaseDatabaseWrapper, name: str) -> None:
     """Old code must not touch tables that a newer release has changed."""
     loader = MigrationLoader(database)

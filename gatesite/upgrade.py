@@ -3,8 +3,9 @@ from collections.abc import Callable
 from django.core.management import call_command
 from django.db import connection
 
+from gates.services.setup import is_behind
 from gatesite.backups.saving import dated_path, save_backup
-from gatesite.database import describe, is_behind, is_new, refuse_if_ahead
+from gatesite.database import describe, is_new, refuse_if_ahead
 
 
 def upgrade_database(say: Callable[[str], object]) -> None:

@@ -7,6 +7,8 @@ import sys
 from database_server import MYSQL_HOME, find_mariadb, find_mysql
 from workspace import output_of, run, say
 
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+
 
 def _missing() -> list[str]:
     """Return the names that Debian gives to what is not installed."""
@@ -19,7 +21,7 @@ def _missing() -> list[str]:
         "pkg-config": shutil.which("pkg-config"),
         "libmariadb-dev": any(output_of("pkg-config", "--exists", name) is not None for name in headers),
         "mariadb-server": find_mariadb(),
-        "chromium": shutil.which("chromium") or shutil.which("chromium-browser"),
+        "chromium-headless-shell": any(map(shutil.which, CHROMIUMS)),
     }
     return [name for name, present in found.items() if not present]
 

@@ -37,7 +37,10 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
     """Use the system's Chromium if there is one, and otherwise Playwright's own."""
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The shell first: it spares each test the start of a whole browser window.
+    found = next(
+        filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None
+    )
     return {**browser_type_launch_args, "args": CHROMIUM_FLAGS, "executable_path": found}
 
 

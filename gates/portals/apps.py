@@ -2,15 +2,14 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import post_migrate, pre_delete
 
 
 def _after_migrate(sender: AppConfig, **kwargs: Any) -> None:
     from gates.portals.waves import install_default_waves
+    from gates.services.setup import is_behind
 
-    executor = MigrationExecutor(connection)
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if not is_behind(connection):
         install_default_waves()
 
 

@@ -21,10 +21,11 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils import timezone
 
 from gates.models import Feed, MinecraftBlockRef, MinecraftMaterialRef
-from gates.services.setup import prepare_database
+from gates.portals.models import PortalSettings, Wave
+from gates.services.setup import is_behind, prepare_database
 from gates.services.writes import write
 from gatesite.backups.tables import Table, copy_counters, copy_rows, sqlite_file, tables_of
-from gatesite.database import is_behind, is_new, refuse_if_ahead
+from gatesite.database import is_new, refuse_if_ahead
 
 _FILLED_BY_MIGRATE = (
     ContentType,
@@ -34,6 +35,8 @@ _FILLED_BY_MIGRATE = (
     Feed,
     MinecraftMaterialRef,
     MinecraftBlockRef,
+    PortalSettings,
+    Wave,
 )
 
 

@@ -100,7 +100,7 @@ def test_damage_late_in_a_file_changes_nothing(upload, monkeypatch):
     response = upload(
         zipped({"r.0.0.mca": one_block_region(STONE), "r.1.0.mca": one_block_region(STONE)[:-9]})
     )
-    assert response.json()["detail"].startswith("r.1.0.mca: The file is truncated")
+    assert response.json()["errors"]["file"][0].startswith("r.1.0.mca: The file is truncated")
     assert not WorldImport.objects.exists() and not WorldSection.objects.exists()
 
 
