@@ -9,7 +9,10 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
+from typing import IO
 
 # First, since it is the one that tells an old Python so.
 from workspace import PYTHON, ROOT, build_bundle, install_node_packages, install_python_packages, say
@@ -19,21 +22,27 @@ from database_server import DatabaseServer
 from system_packages import install_mysql, install_system_packages
 
 STAGES = ("setup", "lint", "types", "django", "sqlite", "mariadb", "mysql", "wheel")
+# The lanes of a round run side by side, so that no core idles while a stage starts or winds down.
+# The wheel rebuilds the bundle, so it must be done before any other browser test begins.
+ROUNDS = ((("lint", "types", "django"), ("wheel",)), (("sqlite",), ("mariadb", "mysql")))
 
 
-def passes(*commands: list[str], **variables: str) -> bool:
-    """Run each command of the virtual environment, even after one has failed."""
-    env = os.environ | variables
-    done = [subprocess.run([PYTHON.with_name(name), *rest], cwd=ROOT, env=env) for name, *rest in commands]
-    return not any(process.returncode for process in done)
-
-
-def pytest(suite: str, more: list[str]) -> list[str]:
+def pytest(suite: str, *more: str) -> list[str]:
     return ["pytest", "-q", "-ra", "--numprocesses=auto", "--dist=worksteal", f"--suite={suite}", *more]
 
 
-def run_stage(stage: str, more: list[str]) -> bool | None:
+def run_stage(stage: str, more: list[str], output: IO[str]) -> bool | None:
     """Return whether a stage passed, or None if it was skipped."""
+
+    def passes(*commands: list[str], **variables: str) -> bool:
+        """Run each command of the virtual environment, even after one has failed."""
+        env = os.environ | variables
+        done = [
+            subprocess.run([PYTHON.with_name(name), *rest], cwd=ROOT, env=env, stdout=output, stderr=output)
+            for name, *rest in commands
+        ]
+        return not any(process.returncode for process in done)
+
     if stage == "lint":
         return passes(
             ["ruff", "check", "."],
@@ -52,12 +61,31 @@ def run_stage(stage: str, more: list[str]) -> bool | None:
             GATESITE_URL="https://gates.example.org",
         )
     if stage in ("sqlite", "wheel"):
-        return passes(pytest("wheel" if stage == "wheel" else "all", more))
+        return passes(pytest("wheel" if stage == "wheel" else "all", *more))
     if stage == "mysql" and not install_mysql():
         say("MySQL 8.4 is installed with micromamba, which is not on this machine.")
         return False if os.environ.get("CI") else None
+    fewer = ["-m", "not one_server"] if stage == "mysql" and not os.environ.get("THOROUGH") else []
     with DatabaseServer(mysql=stage == "mysql") as server:
-        return passes(pytest("database", more), DATABASE_URL=server.url("gatesite"))
+        return passes(pytest("database", *fewer, *more), DATABASE_URL=server.url("gatesite"))
+
+
+def run_lanes(lanes: list[list[str]], more: list[str]) -> list[tuple[str, bool | None, float]]:
+    """Run lanes of stages side by side, and return each stage's result and seconds."""
+
+    def run_lane(stages: list[str]) -> Iterator[tuple[str, bool | None, float]]:
+        for stage in stages:
+            say(f"Running {stage}...")
+            began = monotonic()
+            with tempfile.TemporaryFile("w+", errors="replace") as kept:
+                # Beside another lane, the output is kept until it can be shown in one piece.
+                result = run_stage(stage, more, kept if len(lanes) > 1 else sys.stdout)
+                kept.seek(0)
+                say(f"\n=== {stage}\n{kept.read()}")
+            yield stage, result, monotonic() - began
+
+    with ThreadPoolExecutor() as pool:
+        return [row for rows in pool.map(lambda stages: list(run_lane(stages)), lanes) for row in rows]
 
 
 def main() -> None:
@@ -72,22 +100,22 @@ def main() -> None:
     # No check may touch the database or the settings of a site that runs from this checkout.
     for name in [name for name in os.environ if name.startswith(("GATESITE_", "DATABASE_URL", "DJANGO_"))]:
         del os.environ[name]
+    # The tests start many processes, each of which would compile the source again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     install_system_packages()
     install_python_packages("mysql", "dev")
     install_node_packages(for_tests=True)
     build_bundle()
 
-    results, report = [], []
+    results = []
     with tempfile.TemporaryDirectory(prefix="gatesite-check-") as data:
         os.environ["GATESITE_DATA_DIR"] = data
-        for stage in (stage for stage in STAGES[1:] if stage in wanted):
-            say(f"\n=== {stage}")
-            began = monotonic()
-            results.append(run_stage(stage, sys.argv[split + 1 :]))
-            word = {True: "ok", False: "FAILED", None: "skipped"}[results[-1]]
-            report.append(f"{stage:8} {word:8} {monotonic() - began:4.0f} s")
-    say("\n".join(["", *report]))
-    sys.exit(False in results)
+        for planned in ROUNDS:
+            lanes = ([stage for stage in lane if stage in wanted] for lane in planned)
+            results += run_lanes([lane for lane in lanes if lane], sys.argv[split + 1 :])
+    words = {True: "ok", False: "FAILED", None: "skipped"}
+    say("".join(f"\n{stage:8} {words[result]:8} {seconds:4.0f} s" for stage, result, seconds in results))
+    sys.exit(any(result is False for _, result, _ in results))
 
 
 if __name__ == "__main__":

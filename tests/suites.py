@@ -16,6 +16,8 @@ def _suites_of(test):
     fixtures, marks = set(test.fixturenames), {mark.name for mark in test.iter_markers()}
     if "wheel" in marks:
         return {"wheel"}
+    if "once" in marks:
+        return {"all"}
     uses_database = fixtures & DATABASE_FIXTURES or "django_db" in marks
     if "server_db" in marks or (uses_database and "browser" not in fixtures):
         return {"all", "database"}

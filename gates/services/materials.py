@@ -7,6 +7,7 @@ from django.db.models import Max
 from gates.blocks.catalogue import block_type, catalogue
 from gates.blocks.state import format_state, id_of
 from gates.models import MinecraftBlockRef, MinecraftMaterialRef
+from gates.services.records import insert_rows
 from gates.services.writes import write
 
 
@@ -31,29 +32,26 @@ def register_materials(states: Iterable[str]) -> None:
     missing = {id_of(state) for state in states} - set(materials.values_list("namespace_key", flat=True))
     # Numbered here, so that every new installation gives a material the same id.
     first = (materials.aggregate(id=Max("id"))["id"] or 0) + 1
-    materials.bulk_create(
-        MinecraftMaterialRef(id=number, namespace_key=key, category=_category(key))
-        for number, key in enumerate(sorted(missing), first)
-    )
+    rows = [(number, key, _category(key), "") for number, key in enumerate(sorted(missing), first)]
+    insert_rows(MinecraftMaterialRef, "id, namespace_key, category, icon_url", rows)
 
 
 @write
 def block_ref_ids(states: Iterable[str]) -> dict[str, int]:
     """Return the row id of each normalized state, adding the rows that are missing."""
-    wanted = set(states)
-    refs = MinecraftBlockRef.objects.filter(namespace_key__in={id_of(state) for state in wanted})
-    known = {ref.state: ref.pk for ref in refs}
-    if missing := sorted(wanted - known.keys()):
-        MinecraftBlockRef.objects.bulk_create(
-            MinecraftBlockRef(
-                namespace_key=id_of(state),
-                block_state_string=state.partition("[")[2].removesuffix("]"),
-                logical_type=_kind(state),
-            )
-            for state in missing
-        )
-        known = {ref.state: ref.pk for ref in refs.all()}  # MySQL returns no ids from a bulk insert.
-    return known
+    wanted = {(id_of(state), state.partition("[")[2].removesuffix("]")): state for state in states}
+    refs = MinecraftBlockRef.objects.filter(namespace_key__in={key for key, _ in wanted})
+
+    def stored() -> dict[tuple[str, str], int]:
+        rows = refs.values_list("pk", "namespace_key", "block_state_string")
+        return {(key, properties): pk for pk, key, properties in rows}
+
+    known = stored()
+    if missing := sorted(wanted.keys() - known.keys()):
+        rows = [(key, properties, _kind(key), "") for key, properties in missing]
+        insert_rows(MinecraftBlockRef, "namespace_key, block_state_string, logical_type, icon_url", rows)
+        known = stored()
+    return {state: known[parts] for parts, state in wanted.items()}
 
 
 def default_state(block_id: str) -> str:

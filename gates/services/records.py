@@ -1,11 +1,11 @@
 """Saving and deleting the records whose rules all stand on their model."""
 
 from collections import Counter
-from collections.abc import Collection
-from typing import TypeVar
+from collections.abc import Collection, Sequence
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
-from django.db import models
+from django.db import connection, models
 
 from gates.errors import Conflict, Invalid
 from gates.services.values import Values, assign, check
@@ -29,6 +29,14 @@ def save_record(record: M, values: Values, fields: Collection[str] | None = None
         raise Invalid(errors=error.message_dict) from error
     record.save()
     return record
+
+
+def insert_rows(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Insert many rows as plain tuples. A model object for each would hold the lock several times as long."""
+    marks = ", ".join("%s" for _ in columns.split(","))
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({marks})", rows)
 
 
 @write

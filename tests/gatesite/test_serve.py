@@ -54,6 +54,7 @@ def wait_until_refused(port):
     pytest.fail("The server still accepts connections.")
 
 
+@pytest.mark.once
 def test_on_a_network_it_answers_any_name_limits_bodies_hides_keys_and_drains(transactional_db, tmp_path):
     key = create_key("server", "admin")[1]
     with Site(tmp_path, url_of_test_database()) as site:
@@ -82,6 +83,7 @@ def test_on_a_network_it_answers_any_name_limits_bodies_hides_keys_and_drains(tr
         assert f"/api/{key[:8]}" in server.output
 
 
+@pytest.mark.once
 def test_behind_an_https_proxy(transactional_db, tmp_path):
     public = "https://gates.example.org"
     with Site(tmp_path, url_of_test_database(), GATESITE_URL=public) as site:

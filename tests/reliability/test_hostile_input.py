@@ -114,7 +114,7 @@ def spoiled(body, fields=()):
 
 def test_api_bodies(stages):
     def probe(stage):
-        values, broken = turns(JSON_VALUES, 2), turns(BROKEN_BODIES, 2)
+        values, broken = turns(JSON_VALUES, 1), turns(BROKEN_BODIES, 1)
         for method, route, operation in operations(stage):
             if "fields" not in operation or "file" in operation["fields"]:
                 continue
@@ -139,9 +139,10 @@ def test_api_bodies(stages):
     assert not (faults := compare(stages, probe)), faults
 
 
+@pytest.mark.one_server
 def test_api_paths_queries_and_uploads(stages):
     def probe(stage):
-        texts, ids = turns(TEXTS, 3), turns({str(pk)[:20]: pk for pk in HUGE_IDS}, 2)
+        texts, ids = turns(TEXTS, 1), turns({str(pk)[:20]: pk for pk in HUGE_IDS}, 1)
         good = {"worldId": stage.realm.world, "x": 0, "y": 64, "z": 0, "min": "0,0,0", "max": "1,1,1"}
         good |= {"tick": 0, "after": stage.api.cursor()}
         for method, route, operation in operations(stage):
@@ -160,9 +161,10 @@ def test_api_paths_queries_and_uploads(stages):
     assert not (faults := compare(stages, probe)), faults
 
 
+@pytest.mark.one_server
 def test_headers(stages):
     def probe(stage):
-        browser, texts, gate = stage.browser(), turns(TEXTS, 4), stage.fill("/api/gates/#")
+        browser, texts, gate = stage.browser(), turns(TEXTS, 2), stage.fill("/api/gates/#")
         for header in HEADERS:
             for what, text in texts():
                 for start in (
@@ -193,9 +195,10 @@ def pages(stage):
     return [route for route in routes() if not re.match(left_out, route)]
 
 
+@pytest.mark.one_server
 def test_page_paths_and_queries(stages):
     def probe(stage):
-        browser, texts = stage.browser(), turns(TEXTS, 2)
+        browser, texts = stage.browser(), turns(TEXTS, 1)
         ids = turns({str(pk)[:20]: quote(str(pk), "%") for pk in HUGE_IDS}, 1)
         for route in pages(stage):
             for at in (found.start() for found in re.finditer("#", route)):

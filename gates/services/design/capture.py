@@ -3,7 +3,6 @@
 from typing import Any
 
 import orjson
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
@@ -16,6 +15,7 @@ from gates.services.design.surveys import inspect_gate
 from gates.services.materials import block_ref_ids
 from gates.services.play.runtime import announce, current_gate
 from gates.services.play.states import enter
+from gates.services.records import insert_rows
 from gates.services.writes import Actor, write
 
 
@@ -117,14 +117,12 @@ def _add_rows(gate: GateStructure, snapshot: BlockSet, anchor: list[int]) -> Non
     ref_ids = block_ref_ids(block.state for block in snapshot.palette)
     held = [(ref_ids[block.state], block.entity) for block in snapshot.palette]
     placed = zip((snapshot.cells - anchor).tolist(), snapshot.indices.tolist(), strict=True)
-    # Plain tuples: a model object for each of 20,000 blocks would hold the write lock several times as long.
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {GateBlockSnapshot._meta.db_table} (gate_structure_id, sort_order, relative_x, "
-            "relative_y, relative_z, minecraft_block_ref_id, block_entity) "
-            "VALUES (%s, %s, %s, %s, %s, %s, %s)",
-            [(gate.pk, order, *offset, *held[index]) for order, (offset, index) in enumerate(placed)],
-        )
+    insert_rows(
+        GateBlockSnapshot,
+        "gate_structure_id, sort_order, relative_x, relative_y, relative_z, "
+        "minecraft_block_ref_id, block_entity",
+        [(gate.pk, order, *offset, *held[index]) for order, (offset, index) in enumerate(placed)],
+    )
 
 
 def save_if_captured_anew(
