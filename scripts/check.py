@@ -24,11 +24,13 @@ from system_packages import install_mysql, install_system_packages
 STAGES = ("setup", "lint", "types", "django", "sqlite", "mariadb", "mysql", "wheel")
 # The lanes of a round run side by side, so that no core idles while a stage starts or winds down.
 # The wheel rebuilds the bundle, so it must be done before any other browser test begins.
-ROUNDS = ((("lint", "types", "django"), ("wheel",)), (("sqlite",), ("mariadb", "mysql")))
+ROUNDS = ((("lint", "types", "django"), ("wheel",)), (("sqlite",), ("mariadb",), ("mysql",)))
 
 
 def pytest(suite: str, *more: str) -> list[str]:
-    return ["pytest", "-q", "-ra", "--numprocesses=auto", "--dist=worksteal", f"--suite={suite}", *more]
+    # Each further worker would set up the database suite's servers again, which costs more than it saves.
+    workers = [] if suite == "database" else ["--numprocesses=auto", "--dist=worksteal"]
+    return ["pytest", "-q", "-ra", *workers, f"--suite={suite}", *more]
 
 
 def run_stage(stage: str, more: list[str], output: IO[str]) -> bool | None:

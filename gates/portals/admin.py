@@ -6,10 +6,11 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 
-from gates.admin.base import ServiceAdmin
+from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
 from gates.portals import services
-from gates.portals.models import Portal, PortalSettings, Wave
+from gates.portals.models import Portal, PortalInstance, PortalSettings, Wave
 from gates.services.values import Values
 from gates.services.writes import Actor, Door
 from gates.views.common import actor_of
@@ -45,6 +46,18 @@ class PortalAdmin(ServiceAdmin):
     @admin.action(description="Mark as cleared", permissions=["change"])
     def clear(self, request: HttpRequest, portals: QuerySet[Portal]) -> None:
         self._each(services.clear_portal, request, portals)
+
+
+@admin.register(PortalInstance)
+class PortalInstanceAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "portal"]
+    list_select_related = ["portal"]
+    list_filter = ["portal__world", "portal__rank"]
+    search_fields = ["portal__world__name"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        # Only with its portal, whose page asks for this permission.
+        return not request.path.startswith(reverse("admin:portals_portalinstance_changelist"))
 
 
 @admin.register(Wave)

@@ -45,6 +45,7 @@ class TriggerAdmin(ServiceAdmin):
     readonly_fields = ["problems"]
     list_display = ["__str__", "world", "problems"]
     list_filter = ["world", "type"]
+    search_fields = ["world__name", "type"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return self.fields if obj else self.fields[:-1]
@@ -68,6 +69,7 @@ class TriggerAdmin(ServiceAdmin):
 @admin.register(KeyItem)
 class KeyItemAdmin(ServiceAdmin):
     list_display = ["name", "description"]
+    list_filter = [("description", admin.EmptyFieldListFilter)]
     search_fields = ["name", "description"]
 
     def save(self, record: KeyItem, values: Values, actor: Actor) -> KeyItem:
