@@ -218,6 +218,7 @@ def test_page_paths_and_queries(stages):
     assert not (faults := compare(stages, probe)), faults
 
 
+@pytest.mark.one_server
 def test_page_forms(stages):
     """Last, since a form that is accepted changes the stage."""
 

@@ -229,6 +229,28 @@ def test_a_new_install_loses_nothing_to_reload_back_or_a_second_tab(wizard):
     expect(page.get_by_role("link", name="Resume")).to_have_count(0)
 
 
+@pytest.mark.usefixtures("db")
+def test_a_save_that_lands_while_the_page_reloads_is_shown(wizard):
+    page = wizard.page
+    wizard.open()
+
+    def answer_late(route):
+        stale = route.fetch()
+        page.wait_for_timeout(2000)  # The old page saves meanwhile, and has nothing left to send.
+        route.fulfill(response=stale)
+
+    page.route(page.url, answer_late, times=1)
+    wizard.box("Name").evaluate(
+        """input => {
+            input.value = "Typed just now";
+            input.dispatchEvent(new Event("input", {bubbles: true}));
+            location.reload();
+        }"""
+    )
+    page.wait_for_event("load")
+    expect(wizard.box("Name")).to_have_value("Typed just now")
+
+
 def test_a_slow_count_neither_outlives_a_newer_one_nor_disturbs_typing(wizard, gate):
     page, held = wizard.page, []
     wizard.open(f"/wizard/edit/{gate.pk}/?step=3")

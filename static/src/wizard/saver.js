@@ -14,6 +14,7 @@ export class Saver {
   #flying = false;
   #leaving = false;
   #waiting = null;
+  #departure = null; // How things stood when the next page was asked for.
 
   /** `show(state, isNewer)` draws an answer; `isNewer(name)` tells that a control has changed since. */
   constructor(form, show) {
@@ -23,12 +24,17 @@ export class Saver {
     form.addEventListener("htmx:configRequest", ({ detail }) => this.#sign(detail.parameters));
     form.addEventListener("htmx:afterRequest", ({ detail }) => this.#landed(detail));
     form.addEventListener("submit", (event) => this.#submit(event));
+    addEventListener("beforeunload", () => (this.#departure = { from: location.href, unsaved: this.#unsaved }));
     addEventListener("pagehide", () => this.#rescue());
     this.#resend();
   }
 
   get busy() {
     return this.#flying || this.#actions.length > 0;
+  }
+
+  get #unsaved() {
+    return this.#sent.size + this.#touched.size + this.#actions.length > 0;
   }
 
   touch(name) {
@@ -135,11 +141,13 @@ export class Saver {
 
   /** Send the last keystrokes of a page that is going away. */
   #rescue() {
-    if (this.#leaving || !(this.#sent.size || this.#touched.size || this.#actions.length)) return;
+    // A save that landed after the next page was asked for is missing from that page too.
+    const { from = location.href, unsaved } = this.#departure ?? {};
+    if (this.#leaving || !(unsaved || this.#unsaved)) return;
     const body = new URLSearchParams(new FormData(this.form));
     for (const [name, value] of Object.entries({ ...this.#envelope(), go: "stay" })) body.set(name, value);
     navigator.sendBeacon(this.url, body);
-    const unsent = { url: this.url, from: location.href, body: body.toString(), at: Date.now() };
+    const unsent = { url: this.url, from, body: body.toString(), at: Date.now() };
     sessionStorage.setItem(UNSENT, JSON.stringify(unsent));
   }
 
