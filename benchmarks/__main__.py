@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import engine, growth, memory, plugin, preview
+from benchmarks import engine, growth, memory, plugin, preview, timers
 from benchmarks.measuring import HEADER, Figure
 from benchmarks.stage import Stage
 
@@ -16,18 +16,21 @@ BENCHMARKS: dict[str, Callable[[Stage], Iterator[Figure]]] = {
     "preview": preview.previews,
     "growth": growth.tenfold,
     "memory": memory.resident,
+    "timers": timers.lateness,
 }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"run only these: {', '.join(BENCHMARKS)}")
-    names = parser.parse_args().names or list(BENCHMARKS)
+    parser.add_argument("--database", choices=["sqlite", "mariadb", "mysql"], default="sqlite")
+    arguments = parser.parse_args()
+    names = arguments.names or list(BENCHMARKS)
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"There is no benchmark {unknown[0]!r}. Choose from {', '.join(BENCHMARKS)}.")
     print(HEADER, flush=True)
     all_hold = True
-    with Stage() as stage:
+    with Stage(arguments.database) as stage:
         for name in names:
             for figure in BENCHMARKS[name](stage):
                 print(figure, flush=True)

@@ -49,6 +49,19 @@ def leaf_box(corner: Point, width: int = WIDTH) -> Json:
     }
 
 
+def slab(corner: Point, size: Point) -> Json:
+    """Return the design of a portcullis of any width, height and depth."""
+    sizes = dict(zip(("geometryWidth", "geometryHeight", "geometryDepth"), size, strict=True))
+    return design(corner, "SLIDING", max(size[0], 2)) | sizes
+
+
+def slab_box(corner: Point, size: Point) -> Json:
+    """Return the blocks of that gate, with nothing known around them."""
+    cells = np.indices(size).reshape(3, -1).T + corner
+    blocks = np.ascontiguousarray(np.column_stack([cells, np.zeros(len(cells), int)]))
+    return {"min": cells[0].tolist(), "max": cells[-1].tolist(), "palette": _LEAF[:1], "blocks": blocks}
+
+
 def full_box(length: int) -> Json:
     """Return a box of length x 100 x 100 cells, with every one of them listed."""
     cells = np.indices((length, 100, 100)).reshape(3, -1)

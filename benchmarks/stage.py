@@ -1,17 +1,20 @@
 """Real servers on this machine, each with a database of its own, which are filled through the API."""
 
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from http.client import HTTPConnection
 from typing import Any
+from uuid import uuid4
 
 import orjson
 import urllib3
 
 from benchmarks.builds import GROUND, WIDTH, Json, design, leaf_box
 from gates.blocks.volume import Point
+from scripts.database_server import DatabaseServer
 from tests.servers import PATIENCE_SECONDS, ROOT, Site
 
 GATES = 200
@@ -73,8 +76,9 @@ class Installation:
     def session(self) -> str:
         return self.run(_sign_in)
 
-    def restart(self) -> None:
+    def restart(self, after_seconds: float = 0) -> None:
         self.server.stop()
+        time.sleep(after_seconds)
         self.server = self.site.serve()
 
     def run(self, function: Callable[[], None]) -> str:
@@ -128,8 +132,17 @@ def _sign_in() -> None:
 class Stage(ExitStack):
     """Holds the installations of a run. Leaving it stops their servers and deletes their folders."""
 
+    def __init__(self, database: str) -> None:
+        super().__init__()
+        self.database = database
+
+    @cached_property
+    def database_server(self) -> DatabaseServer:
+        return self.enter_context(DatabaseServer(mysql=self.database == "mysql"))
+
     def install(self) -> Installation:
-        return Installation(self.enter_context(Site(self.enter_context(tempfile.TemporaryDirectory()))))
+        url = None if self.database == "sqlite" else self.database_server.create_database(uuid4().hex)
+        return Installation(self.enter_context(Site(self.enter_context(tempfile.TemporaryDirectory()), url)))
 
     @cached_property
     def kingdom(self) -> Installation:
