@@ -14,8 +14,7 @@ import urllib3
 
 from benchmarks.builds import GROUND, WIDTH, Json, design, leaf_box
 from gates.blocks.volume import Point
-from scripts.database_server import DatabaseServer
-from tests.servers import PATIENCE_SECONDS, ROOT, Site
+from tests.servers import PATIENCE_SECONDS, ROOT, DatabaseServer, Site
 
 GATES = 200
 

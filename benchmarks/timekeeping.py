@@ -79,7 +79,7 @@ def _next_due(event: Json, was_due: float | None) -> float | None:
         return was_due and was_due + _OPEN_SECONDS
     if event["type"] == "gate.closed":
         return None
-    way = data["motionStartTick"] / 20
+    way = int(data["motionStartTick"]) / 20
     return seconds_of(data["motionStartedAt"]) + (
         way if data["state"] == "CLOSING" else _MOTION_SECONDS - way
     )

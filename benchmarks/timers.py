@@ -12,6 +12,7 @@ from benchmarks.builds import GROUND, REGION_SIDE, Json, chunk_square, full_box,
 from benchmarks.measuring import Figure, Target, Work
 from benchmarks.stage import GATES, Installation, Stage, encode
 from benchmarks.timekeeping import POLL_SECONDS, Timekeeper
+from gates.blocks.volume import Point
 
 LIMIT_MS = 1000
 IN_TIME = Target("within the second", high=1)
@@ -30,11 +31,16 @@ def lateness(stage: Stage) -> Iterator[Figure]:
         "with nothing else to do": lambda site: partial(time.sleep, 2),
         "while the slowest gate is compiled": _slowest_gate,
         "while a gate of 20,000 blocks is created, edited and deleted": _largest_gate,
-        "while the largest gate file is imported": _gate_file,
+        "while a gate of 450,000 changes is created, shown and exported": _heaviest_gate,
+        f"while a file of {GATES} gates and 50,000 blocks is imported": _gate_file,
+        "while a gate file of 50 MB is read": _long_file,
         f"while the admin recaptures and deletes {GATES} gates": _admin_actions,
         "while a region and the largest box are imported and removed": _world_imports,
         f"while {CLIENTS} clients hit a gate without pause": _siege,
         f"while a world with {TRIGGERS:,} triggers is deleted": _full_world,
+        "while a second process starts and adds the demo": lambda site: (
+            lambda: site.site.serve("--demo").stop()
+        ),
     }
     for when, prepare in loads.items():
         yield _figure(when, keeper.latest_during(prepare(site)))
@@ -66,10 +72,32 @@ def _largest_gate(site: Installation) -> Work:
     return work
 
 
-def _file_of(name: str, z: int, size: tuple[int, int, int], **settings: object) -> bytes:
+def _heaviest_gate(site: Installation) -> Work:
+    corner, size = (0, GROUND, 6000), (200, 37, 1)
+    air = {"min": [0, GROUND, 5950], "max": [199, GROUND + 50, 6050]}
+    site.connect().send("PUT", f"{site.world_path}/blocks", slab_box(corner, size) | air)
+    browser = site.browser()
+
+    def work() -> None:
+        values = {"name": "Heaviest", "gateType": "DRAWBRIDGE", "isActive": True}
+        gate_id = _create(site, slab(corner, size) | values)
+        browser.get(f"/gates/{gate_id}/")
+        site.connect().get(f"/api/gates/export?ids={gate_id}")
+        site.connect().get(f"/api/datapack?worldId={site.place['worldId']}")
+
+    return work
+
+
+def _long_file(site: Installation) -> Work:
+    """The file's size is scenery that no gate touches, so that reading it is all the work."""
+    file = _file_of("Sparse", 7000, (1, 2, 1), count=4, scenery=full_box(99))
+    return partial(site.connect().call, "POST", "/api/gates/import", file)
+
+
+def _file_of(name: str, z: int, size: Point, count: int = GATES, **settings: object) -> bytes:
     """Return a file of gates in a row, each in a district of its own and with ten lines of access."""
     gates = []
-    for number in range(GATES):
+    for number in range(count):
         corner = 20 * number, GROUND, z
         entry = {
             "name": f"{name} {number}",

@@ -1,6 +1,7 @@
 """The application for a WSGI server, with the clock that runs beside it."""
 
 import os
+import sys
 
 from django.core.wsgi import get_wsgi_application
 
@@ -9,4 +10,7 @@ application = get_wsgi_application()
 
 from gates.services import clock  # noqa: E402  Needs the apps loaded.
 
+# A thread gives up Python's lock at each query and row, and then waits this long if another is computing.
+# At the default of 5 ms, a write beside a large import would hold the database's lock for seconds.
+sys.setswitchinterval(0.0005)
 clock.start()

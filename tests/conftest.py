@@ -1,10 +1,13 @@
 """The cast and the stage that tests share."""
 
+from traceback import walk_stack
+
 import pytest
 from django.contrib.auth.models import Group
 from django.db import connection
 from rest_framework.test import APIClient
 
+from gates import geometry
 from gates.models import District, Domain, World
 from gates.names import camel
 from gates.services import clock
@@ -21,6 +24,25 @@ pytest_plugins = ["tests.browser_support"]
 def pytest_runtest_setup(item):
     if item.get_closest_marker("server_db") and connection.vendor != "mysql":
         pytest.skip("Needs MySQL or MariaDB: set DATABASE_URL.")
+
+
+@pytest.fixture(autouse=True)
+def engine_never_runs_in_a_transaction(monkeypatch):
+    """Every timer would wait for it. Whatever door a test takes, it thereby checks that too."""
+
+    def guarded(engine):
+        def run(*arguments):
+            if any(not block._from_testcase for block in connection.atomic_blocks):
+                # The demo is small, and is added in one write.
+                assert any(
+                    frame.f_globals["__name__"] == "gates.demo.install" for frame, _ in walk_stack(None)
+                )
+            return engine(*arguments)
+
+        return run
+
+    for name in ("capture", "rebuild"):
+        monkeypatch.setattr(geometry, name, guarded(getattr(geometry, name)))
 
 
 def _user_with(model, name, role):

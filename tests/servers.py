@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 import requests
 
+from scripts.database_server import DatabaseServer as DatabaseServer
+
 ROOT = Path(__file__).parent.parent
 GATESITE = [sys.executable, str(ROOT / "manage.py")]
 PATIENCE_SECONDS = 180

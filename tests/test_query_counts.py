@@ -56,12 +56,12 @@ def test_the_life_of_a_gate(api, admin_client, bridge, world, width):
 
     assert counts == {
         "preview": 8,
-        "create": 32,
+        "create": 47,
         "animation": 3,
         "snapshots": 3,
         "page": 23,
-        "edit": 35,
-        "delete": 22,
+        "edit": 48,
+        "delete": 20,
     }
 
 
@@ -74,7 +74,7 @@ def test_a_preview_among_other_gates_and_imports(api, bridge, build, make_gate, 
         assert make_gate(name=f"Gate {number}", **points, reference_point2=(x, 64, 1)).capture
 
     assert queries(api.post, "/api/geometry/preview", bridge(3)) == 8
-    assert queries(api.post, "/api/gates", bridge(3)) == 32
+    assert queries(api.post, "/api/gates", bridge(3)) == 47
 
 
 @pytest.mark.parametrize("length", [16, 160])
@@ -92,4 +92,4 @@ def test_blocks_in_and_out(api, world, monkeypatch, length):
         "read": queries(api.get, f"{url}/blocks?min=0,0,0&max={length - 1},65,15"),
     }
 
-    assert counts == {"import": 36, "send": 36, "read": 5}
+    assert counts == {"import": 34, "send": 34, "read": 5}

@@ -11,6 +11,7 @@ from gates.errors import Invalid
 from gates.inputs import read_point
 from gates.models import GateStructure, World
 from gates.services.design.gates import create_gate, update_gate
+from gates.services.preparing import prepared_write
 from gates.services.values import Errors
 from gates.services.worlds.world_blocks import world_view
 from gates.services.writes import Actor, write
@@ -194,7 +195,7 @@ def rebase(draft_id: int, revision: int) -> None:
     draft.save()
 
 
-@write
+@prepared_write
 def finish(draft_id: int, *, actor: Actor, force: bool = False) -> GateStructure:
     """Create or change the gate, with its access list. However often it is asked, this happens once."""
     # Read under the write lock, where the first of two clicks has already left its mark.

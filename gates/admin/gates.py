@@ -1,5 +1,6 @@
 """Gates, their blocks and their history in the admin."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -10,8 +11,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
-from gates.models import GateBlockSnapshot, GateCapture, GateStructure
+from gates.models import GateBlockSnapshot, GateCapture, GateStructure, Staging
 from gates.services.design.animations import gates_with_captures
+from gates.services.design.capture import refuse_stranding
 from gates.services.design.gates import create_gate, delete_gate, update_gate
 from gates.services.design.snapshots import recapture_outcome
 from gates.services.play import runtime
@@ -75,6 +77,9 @@ class GateAdmin(ServiceAdmin):
     def remove(self, record: GateStructure, actor: Actor) -> None:
         delete_gate(record.pk, actor=actor)
 
+    def check_removal(self, record: GateStructure) -> None:
+        refuse_stranding(runtime.current_gate(record.pk), force=False)
+
     @admin.display
     def blocks(self, gate: GateStructure) -> str:
         url = reverse(
@@ -82,18 +87,13 @@ class GateAdmin(ServiceAdmin):
         )
         return format_html('<a href="{}">{} blocks</a>', url, f"{gate.block_count:,}")
 
-    def _set_active(self, request: HttpRequest, gates: QuerySet[GateStructure], active: bool) -> None:
-        for gate in gates:
-            update_gate(gate.pk, {"is_active": active}, actor=actor_of(request, Door.ADMIN))
-        self.message_user(request, f"{'Activated' if active else 'Deactivated'}: {len(gates)}.")
-
     @admin.action(permissions=["change"], description="Activate selected gates")
     def activate(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
-        self._set_active(request, gates, True)
+        self.for_each(request, gates, partial(update_gate, values={"is_active": True}), "Activated")
 
     @admin.action(permissions=["change"], description="Deactivate selected gates")
     def deactivate(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
-        self._set_active(request, gates, False)
+        self.for_each(request, gates, partial(update_gate, values={"is_active": False}), "Deactivated")
 
     @admin.action(permissions=["change"], description="Recapture selected gates")
     def recapture(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
@@ -104,9 +104,7 @@ class GateAdmin(ServiceAdmin):
 
     @admin.action(permissions=["change"], description="Repair selected gates")
     def repair(self, request: HttpRequest, gates: QuerySet[GateStructure]) -> None:
-        for gate in gates:
-            runtime.repair_gate(gate.pk, actor=actor_of(request, Door.ADMIN))
-        self.message_user(request, f"Repaired: {len(gates)}.")
+        self.for_each(request, gates, runtime.repair_gate, "Repaired")
 
 
 @admin.register(GateBlockSnapshot)
@@ -135,6 +133,13 @@ class CaptureAdmin(ReadOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[GateCapture]:
         return GateCapture.objects.defer(*GateCapture.BLOBS)
+
+
+@admin.register(Staging)
+class StagingAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "alive_at"]
+    list_filter = ["alive_at"]
+    search_fields = ["=id"]
 
 
 @admin.register(GateStructure.history.model)

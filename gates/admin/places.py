@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from gates.admin.base import ServiceAdmin
 from gates.models import District, Domain, MinecraftBlockRef, MinecraftMaterialRef, Street, World
-from gates.services.places import save_world
+from gates.services.places import delete_world, save_world
 from gates.services.values import Values
 from gates.services.writes import Actor
 
@@ -20,6 +20,9 @@ class WorldAdmin(ServiceAdmin):
 
     def save(self, record: World, values: Values, actor: Actor) -> World:
         return save_world(record, values)
+
+    def remove(self, record: World, actor: Actor) -> None:
+        delete_world(record)
 
 
 @admin.register(Domain)

@@ -29,9 +29,12 @@ class JSONParser(parsers.BaseParser):
         if len(body) > MAX_BODY_BYTES:
             raise TooLarge(f"A JSON body may have {MAX_BODY_BYTES // 2**20} MiB. Send it in smaller parts.")
         try:
-            return orjson.loads(body.removeprefix(codecs.BOM_UTF8))
+            return self.loads(body.removeprefix(codecs.BOM_UTF8))
         except orjson.JSONDecodeError as error:
             raise ParseError(f"The body is not JSON: {error}. Send valid JSON in UTF-8.") from error
+
+    def loads(self, body: bytes) -> Any:
+        return orjson.loads(body)
 
 
 class JSONRenderer(renderers.BaseRenderer):

@@ -11,7 +11,7 @@ from gates.api.base import BaseViewSet, RecordViewSet, routes
 from gates.api.filters import IdFilter
 from gates.api.shapes import CamelSerializer
 from gates.models import District, Domain, MinecraftMaterialRef, Street, World
-from gates.services.places import save_world
+from gates.services.places import delete_world, save_world
 from gates.services.values import Values
 
 
@@ -79,6 +79,9 @@ class WorldViewSet(RecordViewSet[World]):
 
     def save(self, record: World, values: Values) -> World:
         return save_world(record, values)
+
+    def remove(self, record: World) -> None:
+        delete_world(record)
 
 
 class DomainViewSet(RecordViewSet[Domain]):

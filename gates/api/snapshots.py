@@ -16,6 +16,7 @@ from gates.errors import Invalid
 from gates.inputs import read_integer, read_list
 from gates.models import GateStructure, Scope
 from gates.names import snake
+from gates.services.design.snapshot_rows import read_rows_of
 from gates.services.design.snapshots import (
     clear_snapshot,
     recapture_gate,
@@ -85,8 +86,8 @@ def snapshot_rows(gate: GateStructure) -> list[dict[str, Any]]:
             "blockEntity": entity or None,
             "sortOrder": order,
         }
-        for pk, x, y, z, ref_id, key, properties, entity, order in gate.snapshots.values_list(
-            *columns, *ref, "block_entity", "sort_order"
+        for pk, x, y, z, ref_id, key, properties, entity, order in read_rows_of(
+            gate, *columns, *ref, "block_entity", "sort_order"
         )
     ]
 

@@ -1,5 +1,6 @@
 """Puts the demo into the database."""
 
+from gates.blocks.volume import Volume
 from gates.demo.castle import build_castle
 from gates.demo.designs import GATES
 from gates.demo.dungeon import build_dungeon
@@ -13,18 +14,27 @@ CASTLE_WORLD = "Demo castle"
 DUNGEON_WORLD = "Demo dungeon"
 
 
-@write
 def install_demo() -> bool:
     """Add the demo's worlds, places and gates, all or none. Return False if it is there already.
 
     What a visitor has changed or deleted since is left as it is.
     """
-    names = (CASTLE_WORLD, DUNGEON_WORLD)
-    if World.objects.filter(name_key__in=[World(name=name).key() for name in names]).exists():
+    # Built before the lock is taken, since another process may be running gates.
+    return not _is_installed() and _install(build_castle(), build_dungeon())
+
+
+def _is_installed() -> bool:
+    keys = [World(name=name).key() for name in (CASTLE_WORLD, DUNGEON_WORLD)]
+    return World.objects.filter(name_key__in=keys).exists()
+
+
+@write
+def _install(castle_blocks: Volume, dungeon_blocks: Volume) -> bool:
+    if _is_installed():
         return False
-    castle, dungeon = (save_record(World(), {"name": name}) for name in names)
-    store_volume(castle, build_castle(), name="Castle", actor=SERVER)
-    store_volume(dungeon, build_dungeon(), name="Dungeon", actor=SERVER)
+    castle, dungeon = (save_record(World(), {"name": name}) for name in (CASTLE_WORLD, DUNGEON_WORLD))
+    store_volume(castle, castle_blocks, name="Castle", actor=SERVER)
+    store_volume(dungeon, dungeon_blocks, name="Dungeon", actor=SERVER)
     domain = save_record(Domain(), {"name": "Highmoat", "world_id": castle.pk})
     district = save_record(District(), {"name": "Castle ward", "domain_id": domain.pk})
     street = save_record(Street(), {"name": "Gatehouse road", "district_id": district.pk})

@@ -100,10 +100,13 @@ class BlockSet:
         return cls(rows[:, :3], rows[:, 3].astype(np.int32), palette_from_json(data))
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            **palette_to_json(self.palette),
-            "blocks": np.column_stack([self.cells, self.indices]).tolist(),
-        }
+        data = self.to_arrays()
+        return data | {"blocks": data["blocks"].tolist()}
+
+    def to_arrays(self) -> dict[str, Any]:
+        """Return `to_json` with `blocks` as a NumPy array, which orjson writes far quicker than lists."""
+        rows = np.ascontiguousarray(np.column_stack([self.cells, self.indices]))
+        return {**palette_to_json(self.palette), "blocks": rows}
 
     def __len__(self) -> int:
         return len(self.cells)

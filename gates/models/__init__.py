@@ -6,6 +6,7 @@ from gates.models.gate import CaptureStatus, GateStructure, State
 from gates.models.keys import ApiKey, Scope
 from gates.models.materials import MinecraftBlockRef, MinecraftMaterialRef
 from gates.models.places import District, Domain, Street, World
+from gates.models.staging import Staging
 
 __all__ = [
     "AccessGrant",
@@ -21,6 +22,7 @@ __all__ = [
     "MinecraftBlockRef",
     "MinecraftMaterialRef",
     "Scope",
+    "Staging",
     "State",
     "Street",
     "World",

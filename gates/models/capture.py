@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import orjson
 from django.db import models
 
+from gates import json_rows
 from gates.blocks.volume import Box
 from gates.deflated import Deflated
 from gates.models.gate import GateStructure
@@ -31,6 +31,12 @@ def packed_fields(blob: bytes | memoryview) -> Deflated:
 
 def unpack(blob: bytes | memoryview) -> bytes:
     return b"{" + packed_fields(blob).inflate()
+
+
+def parse_animation(document: bytes) -> dict[str, Any]:
+    """In a large document, each frame's `changes` are a NumPy array."""
+    parsed: dict[str, Any] = json_rows.loads(document, "changes", 5)
+    return parsed
 
 
 class GateCapture(models.Model):
@@ -78,7 +84,7 @@ class GateCapture(models.Model):
     def animation(self) -> "Animation":
         from gates.geometry import Animation
 
-        return Animation.from_json(orjson.loads(self.animation_json))
+        return Animation.from_json(parse_animation(self.animation_json))
 
     @cached_property
     def snapshot(self) -> "BlockSet":
@@ -95,7 +101,7 @@ class GateCapture(models.Model):
 
     @cached_property
     def _blocks(self) -> Any:
-        return orjson.loads(unpack(self.blocks_blob))
+        return json_rows.loads(unpack(self.blocks_blob), "blocks", 4)
 
 
 class GateBlockSnapshot(models.Model):

@@ -43,4 +43,7 @@ def grants_of(gate: GateStructure) -> list[dict[str, Any]]:
 
 @receiver(pre_delete, sender=GateStructure)
 def _remember(instance: GateStructure, **kwargs: Any) -> None:
-    DeletedGate(instance.pk, instance.name, is_locked=instance.is_locked, grants=grants_of(instance)).save()
+    if instance.staging_id is None:
+        DeletedGate(
+            instance.pk, instance.name, is_locked=instance.is_locked, grants=grants_of(instance)
+        ).save()

@@ -55,7 +55,9 @@ class World(Named):
         if self.min_y > self.max_y:
             raise ValidationError({"max_y": "The highest y must not be below the lowest."})
         for name, beyond in ("min_y", "capture__min_y__lt"), ("max_y", "capture__max_y__gt"):
-            if self.pk and (gate := self.gates.filter(**{beyond: getattr(self, name)}).first()):
+            if self.pk and (
+                gate := self.gates(manager="with_staged").filter(**{beyond: getattr(self, name)}).first()
+            ):
                 raise ValidationError({name: f"{gate} moves beyond this height. Change that gate first."})
         super().clean()
 

@@ -1,6 +1,5 @@
 """Portals, waves and the RED factor in the Django admin."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
@@ -12,8 +11,7 @@ from gates.admin.base import ReadOnlyAdmin, ServiceAdmin
 from gates.portals import services
 from gates.portals.models import Portal, PortalInstance, PortalSettings, Wave
 from gates.services.values import Values
-from gates.services.writes import Actor, Door
-from gates.views.common import actor_of
+from gates.services.writes import Actor
 
 PROGRESS = ("created_at", "expires_at", "ended_at", "boss_defeated", "cleared")
 
@@ -34,18 +32,13 @@ class PortalAdmin(ServiceAdmin):
     def remove(self, record: Portal, actor: Actor) -> None:
         services.remove_portal(record.pk, actor=actor)
 
-    def _each(self, service: Callable[..., Portal], request: HttpRequest, portals: QuerySet[Portal]) -> None:
-        for portal in portals:
-            service(portal.pk, actor=actor_of(request, Door.ADMIN))
-        self.message_user(request, f"Portals marked: {len(portals)}.")
-
     @admin.action(description="Mark the boss as defeated", permissions=["change"])
     def defeat_boss(self, request: HttpRequest, portals: QuerySet[Portal]) -> None:
-        self._each(services.defeat_boss, request, portals)
+        self.for_each(request, portals, services.defeat_boss, "Portals marked")
 
     @admin.action(description="Mark as cleared", permissions=["change"])
     def clear(self, request: HttpRequest, portals: QuerySet[Portal]) -> None:
-        self._each(services.clear_portal, request, portals)
+        self.for_each(request, portals, services.clear_portal, "Portals marked")
 
 
 @admin.register(PortalInstance)

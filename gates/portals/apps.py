@@ -19,9 +19,16 @@ class PortalsConfig(AppConfig):
     def ready(self) -> None:
         post_migrate.connect(_after_migrate, sender=self)
 
-        from gates.portals.services import announce_end_of_portals, break_due_portals, prune_portals
+        from gates.portals.services import (
+            announce_end_of_portals,
+            break_due_portals,
+            forget_ended_portals,
+            prune_portals,
+        )
         from gates.services import clock
+        from gates.services.places import world_ending
 
         pre_delete.connect(announce_end_of_portals, sender="gates.World")
+        world_ending.connect(forget_ended_portals)
         clock.register(break_due_portals)
         clock.register(prune_portals, every_seconds=600)

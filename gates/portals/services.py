@@ -1,6 +1,8 @@
 """A portal's life: spawned, then cleared, broken or removed."""
 
+from copy import deepcopy
 from datetime import datetime
+from functools import cache, partial
 from typing import Any
 
 from django.db import transaction
@@ -9,15 +11,16 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from gates.errors import Conflict
-from gates.models import World
+from gates.models import Event, World
 from gates.portals.models import Portal, PortalInstance, PortalType, Rank
 from gates.portals.signals import portal_broken
 from gates.portals.waves import waves_for
-from gates.services.events import KEEP_EVENTS, emit
+from gates.services.events import KEEP_EVENTS, emit_all, news
 from gates.services.values import Values, assign, check
-from gates.services.writes import SERVER, Actor, write
+from gates.services.writes import SERVER, Actor, timer_write, write
 
 SPAWN_FIELDS = ("world", "position", "rank", "type")
+_AT_ONCE = 250
 
 
 def active_portals(world_id: int | None = None) -> QuerySet[Portal]:
@@ -32,7 +35,11 @@ def instances_of(portal: Portal) -> list[dict[str, int | None]]:
 
 
 def _tell(event_type: str, portal: Portal, **data: Any) -> None:
-    emit(
+    emit_all([_news_of(event_type, portal, **data)])
+
+
+def _news_of(event_type: str, portal: Portal, **data: Any) -> Event:
+    return news(
         event_type,
         world_id=portal.world_id,
         portalId=portal.pk,
@@ -99,8 +106,8 @@ def remove_portal(portal_id: int, *, actor: Actor) -> Portal:
 
 def announce_end_of_portals(instance: World, **kwargs: Any) -> None:
     """Before a world is deleted: its portals go with it, and clients that show them must hear of that."""
-    for portal in active_portals(instance.pk):
-        _tell("portal.removed", portal, by=SERVER.name)
+    portals = active_portals(instance.pk).prefetch_related("instances")
+    emit_all([_news_of("portal.removed", portal, by=SERVER.name) for portal in portals])
 
 
 def _due(now: datetime) -> QuerySet[Portal]:
@@ -108,25 +115,35 @@ def _due(now: datetime) -> QuerySet[Portal]:
 
 
 def break_due_portals(now: datetime) -> None:
-    for portal_id in list(_due(now).values_list("pk", flat=True)):
-        _break(portal_id, now)
+    while _due(now).exists():
+        _break_batch(now)
 
 
-@write
-def _break(portal_id: int, now: datetime) -> None:
-    # Looked up again under the lock: every server process has found the same portal.
-    portal = _due(now).filter(pk=portal_id).first()
-    if portal is None:
-        return
-    portal.ended_at = now
-    portal.save()
-    waves = waves_for(portal.rank, portal.type)
-    _tell("portal.broken", portal, waves=waves)
-    # send_robust logs a receiver's error and goes on to the next.
-    transaction.on_commit(lambda: portal_broken.send_robust(Portal, portal=portal, waves=waves))
+@timer_write
+def _break_batch(now: datetime) -> None:
+    # Looked up again under the lock: every server process has found the same portals.
+    portals = list(_due(now).prefetch_related("instances")[:_AT_ONCE])
+    Portal.objects.filter(pk__in=[portal.pk for portal in portals]).update(ended_at=now)
+    events, waves_of = [], cache(waves_for)
+    for portal in portals:
+        portal.ended_at = now
+        waves = deepcopy(waves_of(portal.rank, portal.type))  # A receiver may change its own.
+        events.append(_news_of("portal.broken", portal, waves=waves))
+        # send_robust logs a receiver's error and goes on to the next.
+        transaction.on_commit(partial(portal_broken.send_robust, Portal, portal=portal, waves=waves))
+    emit_all(events)
 
 
-@write
 def prune_portals(now: datetime) -> None:
     """Forget ended portals together with their events."""
-    Portal.objects.filter(ended_at__lt=now - KEEP_EVENTS).delete()
+    _forget(Portal.objects.filter(ended_at__lt=now - KEEP_EVENTS))
+
+
+def forget_ended_portals(world: World, **kwargs: Any) -> None:
+    """Before a world is deleted: a week of ended portals may be too many for its write."""
+    _forget(world.portals.exclude(ended_at=None))
+
+
+def _forget(portals: QuerySet[Portal]) -> None:
+    while ids := list(portals.values_list("pk", flat=True)[:_AT_ONCE]):
+        write(Portal.objects.filter(pk__in=ids).delete)()

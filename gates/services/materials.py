@@ -10,6 +10,8 @@ from gates.models import MinecraftBlockRef, MinecraftMaterialRef
 from gates.services.records import insert_rows
 from gates.services.writes import write
 
+_FEW = 500  # For more, reading the whole table is as quick.
+
 
 def _kind(state: str) -> str:
     known = block_type(state)
@@ -26,14 +28,17 @@ def _category(block_id: str) -> str:
 
 
 @write
-def register_materials(states: Iterable[str]) -> None:
-    """Give each block id a row, so that pickers also offer the blocks of mods and other versions."""
+def register_materials(states: Iterable[str]) -> list[int]:
+    """Give each block id a row, so that pickers also offer the blocks of mods. Returns the new rows' ids."""
     materials = MinecraftMaterialRef.objects
-    missing = {id_of(state) for state in states} - set(materials.values_list("namespace_key", flat=True))
+    wanted = {id_of(state) for state in states}
+    known = materials.filter(namespace_key__in=wanted) if len(wanted) < _FEW else materials.all()
+    missing = wanted - set(known.values_list("namespace_key", flat=True))
     # Numbered here, so that every new installation gives a material the same id.
     first = (materials.aggregate(id=Max("id"))["id"] or 0) + 1
     rows = [(number, key, _category(key), "") for number, key in enumerate(sorted(missing), first)]
     insert_rows(MinecraftMaterialRef, "id, namespace_key, category, icon_url", rows)
+    return [row[0] for row in rows]
 
 
 @write

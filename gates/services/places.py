@@ -1,10 +1,15 @@
-"""Changing worlds. Domains, districts and streets are plain records."""
+"""Changing and deleting worlds. Domains, districts and streets are plain records."""
+
+from django.dispatch import Signal
 
 from gates.models import World
 from gates.services.events import emit
-from gates.services.records import save_record
+from gates.services.records import delete_record, save_record
 from gates.services.values import Values
 from gates.services.writes import write
+
+# Sent with `world` before it is deleted, outside any write, for apps that may have too many rows for one.
+world_ending = Signal()
 
 
 @write
@@ -15,3 +20,10 @@ def save_world(world: World, values: Values) -> World:
     if not adding:
         emit("world.updated", world_id=world.pk, name=world.name)
     return world
+
+
+def delete_world(world: World) -> None:
+    """Delete a world with what belongs to it alone, unless a domain or a gate is in it."""
+    if not (world.domains.exists() or world.gates(manager="with_staged").exists()):
+        world_ending.send(World, world=world)
+    delete_record(world)

@@ -1,12 +1,14 @@
 """What every write has in common: who makes it, and the transaction that it runs in."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from gates.models import Feed
 
@@ -31,18 +33,42 @@ class Actor:
 SERVER = Actor("Gatesite", Door.SERVER)
 
 
+_holding: ContextVar[bool] = ContextVar("holding", default=False)
+# SQLite keeps no queue, so a busy process could pass its own clock over for seconds. A timer holds this
+# while it waits for the write lock, and the other writes must get past it before they ask.
+_right_of_way = threading.Lock()
+
+
+def holds_lock() -> bool:
+    return _holding.get()
+
+
+@contextmanager
+def _locked(*, first: bool = False) -> Iterator[None]:
+    with ExitStack() as held:
+        with ExitStack() as asking:
+            # An open transaction may have what the timer is waiting for.
+            if not connection.in_atomic_block:
+                asking.enter_context(_right_of_way)
+            if not first:
+                asking.close()
+            held.enter_context(transaction.atomic())
+            if not holds_lock():
+                Feed.objects.select_for_update().get()
+        held.callback(_holding.reset, _holding.set(True))
+        yield
+
+
 def write(service: Callable[P, R]) -> Callable[P, R]:
     """Run a service in one transaction, with no other write beside it.
 
     SQLite has one writer anyway. On MySQL, one lock for all writes gives the same: no deadlocks, no
     lost hits, no two gates that claim a cell at once, and events that commit in the order of their ids.
-    The price is that a write must be short.
+    The price is that a write must be short, since timers wait for it: see `gates.services.preparing`.
     """
+    return _locked()(service)
 
-    @wraps(service)
-    def locked(*args: P.args, **kwargs: P.kwargs) -> R:
-        with transaction.atomic():
-            Feed.objects.select_for_update().get()
-            return service(*args, **kwargs)
 
-    return locked
+def timer_write(service: Callable[P, R]) -> Callable[P, R]:
+    """A `write` for what has fallen due. It goes before this process's writes that are not yet waiting."""
+    return _locked(first=True)(service)

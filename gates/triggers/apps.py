@@ -10,6 +10,8 @@ class TriggersConfig(AppConfig):
     def ready(self) -> None:
         import_module("gates.triggers.types")  # Defining a type registers it.
 
-        from gates.triggers.services import announce_end_of_triggers
+        from gates.services.places import world_ending
+        from gates.triggers.services import announce_end_of_triggers, thin_out_triggers
 
         pre_delete.connect(announce_end_of_triggers, sender="gates.World")
+        world_ending.connect(thin_out_triggers)

@@ -1,6 +1,7 @@
 """Placing, changing and deleting triggers, and keeping the list of key items."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +10,9 @@ from django.core.exceptions import ValidationError
 
 from gates.errors import Invalid
 from gates.inputs import read_point
-from gates.models import World
+from gates.models import Event, World
 from gates.models.fields import name_key
-from gates.services.events import emit
+from gates.services.events import emit, emit_all, news
 from gates.services.records import save_record
 from gates.services.values import Values, assign, check, optional, required
 from gates.services.writes import SERVER, Actor, write
@@ -19,10 +20,16 @@ from gates.triggers.models import KeyItem, Trigger
 from gates.triggers.options import KeyName
 from gates.triggers.records import TYPES, Leading, Record, read_type
 
+_AT_ONCE = 250
+
+
+def _news_of(event_type: str, trigger: Trigger, actor: Actor) -> Event:
+    about: dict[str, Any] = {"triggerId": trigger.pk, "type": trigger.type, "position": trigger.position}
+    return news(event_type, world_id=trigger.world_id, by=actor.name, **about)
+
 
 def _announce(event_type: str, trigger: Trigger, actor: Actor) -> None:
-    about: dict[str, Any] = {"triggerId": trigger.pk, "type": trigger.type, "position": trigger.position}
-    emit(event_type, world_id=trigger.world_id, by=actor.name, **about)
+    emit_all([_news_of(event_type, trigger, actor)])
 
 
 def _read_data(value: object) -> dict[str, Any]:
@@ -97,10 +104,14 @@ def save_trigger(trigger: Trigger, values: Values, *, actor: Actor) -> Trigger:
     return trigger
 
 
-def _rewrite(trigger: Trigger, changes: dict[str, Any], actor: Actor) -> None:
-    trigger.data = replace(trigger.record, **changes).to_json()
-    trigger.save(update_fields=["data"])
-    _announce("trigger.updated", trigger, actor)
+def _rewrite(changes: list[tuple[Trigger, dict[str, Any]]], actor: Actor) -> None:
+    """Change some options of each trigger. Many lead to the same place, so equal ones share a query."""
+    alike = defaultdict(list)
+    for trigger, options in changes:
+        alike[orjson.dumps(replace(trigger.record, **options).to_json())].append(trigger.pk)
+    for data, ids in alike.items():
+        Trigger.objects.filter(pk__in=ids).update(data=orjson.loads(data))
+    emit_all([_news_of("trigger.updated", trigger, actor) for trigger, _ in changes])
 
 
 def leading_to(spawn: Trigger) -> Iterator[Trigger]:
@@ -120,8 +131,7 @@ def _follow_spawn_point(before: Trigger, after: Trigger, actor: Actor) -> None:
     if after.world_id != before.world_id:
         changes["target_world_id"] = after.world_id
     if changes and after.name_key:
-        for trigger in list(leading_to(before)):
-            _rewrite(trigger, changes, actor)
+        _rewrite([(trigger, changes) for trigger in leading_to(before)], actor)
 
 
 @write
@@ -133,8 +143,24 @@ def delete_trigger(trigger: Trigger, *, actor: Actor) -> None:
 
 def announce_end_of_triggers(instance: World, **kwargs: Any) -> None:
     """Before a world is deleted: its triggers go with it, and clients must hear of that."""
-    for trigger in instance.triggers.all():
-        _announce("trigger.deleted", trigger, SERVER)
+    _announce_deletion(instance.triggers.all())
+
+
+def _announce_deletion(triggers: Iterable[Trigger]) -> None:
+    emit_all([_news_of("trigger.deleted", trigger, SERVER) for trigger in triggers])
+
+
+def thin_out_triggers(world: World, **kwargs: Any) -> None:
+    """Delete triggers of a world that is ending, until the rest fit into its own write."""
+    while world.triggers.count() > _AT_ONCE:
+        _delete_some(world)
+
+
+@write
+def _delete_some(world: World) -> None:
+    triggers = list(world.triggers.all()[:_AT_ONCE])
+    _announce_deletion(triggers)
+    Trigger.objects.filter(pk__in=[trigger.pk for trigger in triggers]).delete()
 
 
 @write
@@ -160,10 +186,12 @@ def save_key_item(item: KeyItem, values: Values, *, actor: Actor) -> KeyItem:
     before = KeyItem.objects.get(pk=item.pk) if item.pk else None
     save_record(item, values)
     if before and before.name != item.name:
+        changes = []
         for trigger in Trigger.objects.all():
             fields = [
                 name for name, key in keys_of(trigger.record).items() if name_key(key) == before.name_key
             ]
             if fields:
-                _rewrite(trigger, dict.fromkeys(fields, item.name), actor)
+                changes.append((trigger, dict.fromkeys(fields, item.name)))
+        _rewrite(changes, actor)
     return item

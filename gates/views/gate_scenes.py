@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import orjson
-
 from gates.blocks.volume import UNKNOWN, as_point
 from gates.geometry import Capture
 from gates.geometry.basis import seeds_of
 from gates.geometry.design import Mode
 from gates.models import CaptureStatus, GateCapture, GateStructure
+from gates.models.capture import parse_animation
 from gates.scenes.motion import motion_of
 from gates.scenes.scene import Marker, make_scene
 from gates.services.design.animations import document_of
@@ -22,7 +21,7 @@ def scene_of(
     """Show a stored capture or a fresh one. Without an animation, show what was selected."""
     shown: dict[str, Any] = {}
     if isinstance(capture, GateCapture):
-        shown["animation"] = orjson.loads(capture.animation_json)
+        shown["animation"] = parse_animation(capture.animation_json)
         if gate.capture_status != CaptureStatus.STALE:  # Else the design is not the one that was captured.
             shown |= motion_of(design_of(gate), capture.snapshot)
     elif capture.animation:

@@ -1,7 +1,7 @@
 """Worlds, their imports and their linked folders."""
 
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -11,8 +11,7 @@ from django_htmx.http import HttpResponseClientRedirect, retarget, trigger_clien
 from gates.errors import Refusal
 from gates.models import World
 from gates.models.sources import ImportStatus, WorldImport, WorldLink
-from gates.services.places import save_world
-from gates.services.records import delete_record
+from gates.services.places import delete_world, save_world
 from gates.services.worlds.file_imports import start_import
 from gates.services.worlds.imports import move_import, remove_import
 from gates.services.worlds.links import link_folder, unlink_folder
@@ -27,7 +26,7 @@ def world_list(request: HttpRequest) -> HttpResponse:
     # A subquery, since joining both imports and gates would multiply them.
     ready = WorldImport.objects.filter(world=OuterRef("pk"), status=ImportStatus.READY).order_by()
     worlds = World.objects.order_by("name", "server").annotate(
-        gate_count=Count("gates"),
+        gate_count=Count("gates", filter=Q(gates__staging=None)),
         import_count=Subquery(ready.values("world").annotate(count=Count("pk")).values("count")),
         is_linked=Exists(WorldLink.objects.filter(world=OuterRef("pk"))),
     )
@@ -63,7 +62,7 @@ def world_edit(request: HttpRequest, world_id: int | None = None) -> HttpRespons
 def world_delete(request: HttpRequest, world_id: int) -> HttpResponse:
     world = get_object_or_404(World, pk=world_id)
     try:
-        delete_record(world)
+        delete_world(world)
     except Refusal as refusal:
         messages.error(request, refusal.message)
         return redirect("world-detail", world_id)

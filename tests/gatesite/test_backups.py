@@ -194,3 +194,18 @@ def test_the_demo_moves_from_sqlite_to_the_server(tmp_path, client):
         command("restore", site.run("backup").stdout.strip())
 
     assert client.get("/api/sync", headers=headers).json()["gates"] == gates != []
+
+
+def test_the_tables_of_the_first_release_are_upgraded_with_every_value(gate, actor):
+    update_gate(gate.pk, {"name": "Edited"}, actor=actor)
+    before = everything()
+    try:
+        command("migrate", "gates", "0001")
+        backup = command("backup")
+    finally:
+        command("migrate")
+    assert everything() == before
+
+    delete_gate(gate.pk, actor=actor)
+    command("restore", backup, "--replace")
+    assert everything() == before

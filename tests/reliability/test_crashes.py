@@ -79,6 +79,27 @@ def test_a_kill_during_an_import_adds_none_of_it(site):
     assert_import_fails_cleanly(site, api, realm)
 
 
+def test_a_kill_during_a_gate_import_adds_none_of_it(site):
+    api = client_of(site)
+    realm = Realm(api, "Gate file")
+    ids = [realm.gate(api, plot) for plot in range(2)]
+    file = api("GET", f"gates/export?ids={ids[0]},{ids[1]}")
+    for gate in file["gates"]:
+        gate["world"]["name"] = "Arrival"
+    before = api("GET", "sync"), api("GET", "worlds")
+
+    api = crash(site, LAST_ROW, lambda: api("POST", "gates/import", file))
+
+    assert api("GET", "sync") == before[0]
+    assert "interrupted" in api.send("POST", "/api/gates/import", json=file).text
+    site.sql(f"UPDATE gates_staging SET alive_at = '{LONG_AGO}'")
+    until(lambda: not site.sql("SELECT id FROM gates_staging"))
+    assert api("GET", "worlds") == before[1]
+    assert_whole(site, api)
+    assert len(api("POST", "gates/import", file)["gates"]) == 2
+    assert_whole(site, api)
+
+
 def test_a_gate_that_waited_for_an_import_is_captured_after_a_kill(sqlite_site):
     site, api = sqlite_site, client_of(sqlite_site)
     realm = Realm(api, "Waiting")

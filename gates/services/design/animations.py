@@ -8,12 +8,14 @@ from django.db.models import QuerySet
 
 from gates.geometry import Animation
 from gates.models import GateCapture, GateStructure, World
+from gates.models.capture import parse_animation
 
 
-def gates_with_captures() -> QuerySet[GateStructure]:
+def gates_with_captures(*, staged: bool = False) -> QuerySet[GateStructure]:
     """Return the gates with what lists need of their worlds and captures. The blobs load when asked for."""
     heavy = (f"capture__{name}" for name in (*GateCapture.BLOBS, "findings"))
-    return GateStructure.objects.select_related("world", "capture").defer(*heavy)
+    gates = GateStructure.with_staged if staged else GateStructure.objects
+    return gates.select_related("world", "capture").defer(*heavy)
 
 
 def deleted_gate(gate_id: int) -> GateStructure | None:
@@ -53,6 +55,5 @@ def unsaved_json(gate: GateStructure, animation: Animation | None) -> bytes:
 
 
 def document_of(gate: GateStructure, animation: Animation) -> dict[str, Any]:
-    """Return `unsaved_json` as plain data."""
-    document: dict[str, Any] = orjson.loads(unsaved_json(gate, animation))
-    return document
+    """Return `unsaved_json` parsed."""
+    return parse_animation(unsaved_json(gate, animation))

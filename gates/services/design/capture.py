@@ -1,22 +1,18 @@
 """Storing what the engine captured, without ever stranding a gate's blocks."""
 
-from typing import Any
-
-import orjson
 from django.db.models import Q
 from django.utils import timezone
 
 from gates.errors import Conflict, Invalid, Refusal
-from gates.geometry import Animation, BlockSet, Capture
-from gates.models import CaptureStatus, GateBlockSnapshot, GateCapture, GateStructure, State, World
-from gates.models.capture import pack
-from gates.services.design.animations import encode
+from gates.geometry import Capture
+from gates.models import CaptureStatus, GateCapture, GateStructure, State, World
+from gates.services.design.packing import packed
+from gates.services.design.snapshot_rows import replace_rows
 from gates.services.design.surveys import inspect_gate
-from gates.services.materials import block_ref_ids
 from gates.services.play.runtime import announce, current_gate
-from gates.services.play.states import enter
-from gates.services.records import insert_rows
-from gates.services.writes import Actor, write
+from gates.services.play.states import due_time, enter
+from gates.services.preparing import prepared_write
+from gates.services.writes import Actor
 
 
 def refuse_errors(capture: Capture) -> None:
@@ -41,31 +37,11 @@ def refuse_stranding(gate: GateStructure, *, force: bool) -> None:
         )
 
 
-def _json(data: Any) -> bytes:
-    return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def _version(gate: GateStructure, capture: Capture, animation: Animation) -> GateCapture:
+def _version(gate: GateStructure, capture: Capture) -> GateCapture:
     """Return the row for a capture: the gate's present one if they are the same, else a new one, unsaved."""
-    assert capture.snapshot is not None and capture.scenery is not None  # They come with the animation.
-    animation_id, body = encode(animation)
-    bounds = animation.bounds
-    version = GateCapture(
-        gate_id=gate.pk or 0,
-        animation_id=animation_id,
-        duration_ticks=animation.duration_ticks,
-        captured_open=gate.captured_open,
-        block_count=capture.block_count,
-        materials=[[key, count] for key, count in capture.materials],
-        findings=[finding.to_json() for finding in capture.findings],
-        anchor=list(animation.anchor),
-        animation_blob=pack(body),
-        blocks_blob=pack(
-            _json({"snapshot": capture.snapshot.to_json(), "scenery": capture.scenery.to_json()})
-        ),
-        **{f"min_{axis}": low for axis, low in zip("xyz", bounds.min, strict=True)},
-        **{f"max_{axis}": high for axis, high in zip("xyz", bounds.max, strict=True)},
-    )
+    assert capture.snapshot is not None  # It comes with the animation.
+    version = GateCapture(gate_id=gate.pk or 0, captured_open=gate.captured_open, **packed(capture))
+    version.snapshot = capture.snapshot  # Spares unpacking it again, under the lock.
     compared = ("animation_id", "captured_open", "blocks_blob")
     if gate.capture and all(getattr(gate.capture, name) == getattr(version, name) for name in compared):
         return gate.capture
@@ -78,7 +54,7 @@ def adopt(gate: GateStructure, capture: Capture, *, force: bool) -> None:
     gate.needed_box = capture.needed_box and capture.needed_box.to_json()
     if capture.animation is None:
         return
-    version, old = _version(gate, capture, capture.animation), gate.capture
+    version, old = _version(gate, capture), gate.capture
     if old is None or old.captured_open != version.captured_open:
         refuse_stranding(gate, force=force)
         # The admin has just told us how the gate stands.
@@ -96,7 +72,10 @@ def sign(gate: GateStructure, actor: Actor, reason: str) -> None:
 
 
 def save_gate(gate: GateStructure, *, actor: Actor, reason: str) -> None:
-    """Store a gate with its capture, its snapshot rows, a record in the history and an event."""
+    """Store a gate with its capture, its snapshot rows, a record in the history and an event.
+
+    A staged gate gets the last two when it is published.
+    """
     adding, version = gate._state.adding, gate.capture
     stored_id = GateStructure.objects.filter(pk=gate.pk).values_list("capture_id", flat=True).first()
     if version and version._state.adding:
@@ -104,25 +83,17 @@ def save_gate(gate: GateStructure, *, actor: Actor, reason: str) -> None:
         gate.capture = version
     gate.revision += not adding
     sign(gate, actor, reason)
-    gate.save(force_insert=adding)
+    if gate.staging_id:
+        gate.due_at = due_time(gate)
+        gate.save_without_historical_record(force_insert=adding)  # type: ignore[attr-defined]
+    else:
+        gate.save(force_insert=adding)
     if gate.capture_id != stored_id:
-        gate.snapshots.all().delete()
         if version:
             GateCapture.objects.filter(pk=version.pk).update(gate_id=gate.pk)
-            _add_rows(gate, version.snapshot, version.anchor)
-    announce(gate, "gate.created" if adding else "gate.updated", actor)
-
-
-def _add_rows(gate: GateStructure, snapshot: BlockSet, anchor: list[int]) -> None:
-    ref_ids = block_ref_ids(block.state for block in snapshot.palette)
-    held = [(ref_ids[block.state], block.entity) for block in snapshot.palette]
-    placed = zip((snapshot.cells - anchor).tolist(), snapshot.indices.tolist(), strict=True)
-    insert_rows(
-        GateBlockSnapshot,
-        "gate_structure_id, sort_order, relative_x, relative_y, relative_z, "
-        "minecraft_block_ref_id, block_entity",
-        [(gate.pk, order, *offset, *held[index]) for order, (offset, index) in enumerate(placed)],
-    )
+        replace_rows(gate)
+    if not gate.staging_id:
+        announce(gate, "gate.created" if adding else "gate.updated", actor)
 
 
 def save_if_captured_anew(
@@ -149,7 +120,7 @@ def capture_waiting_gates(world: World, actor: Actor) -> None:
             continue  # It keeps waiting, and its page shows the findings.
 
 
-@write
+@prepared_write
 def _capture_waiting(gate_id: int, actor: Actor) -> None:
     gate = current_gate(gate_id)
     save_if_captured_anew(

@@ -8,7 +8,7 @@ from django.utils.text import slugify
 
 from gates.errors import Conflict, Invalid, StaleRevision
 from gates.geometry import BlockSet, Capture
-from gates.models import CaptureStatus, GateCapture, GateStructure, State
+from gates.models import CaptureStatus, GateCapture, GateStructure, Staging, State
 from gates.services.design.capture import adopt, refuse_stranding, save_gate, sign
 from gates.services.design.gate_values import read_gate, values_of_gate
 from gates.services.design.surveys import (
@@ -21,6 +21,7 @@ from gates.services.design.surveys import (
 from gates.services.events import emit
 from gates.services.play import runtime
 from gates.services.play.states import enter
+from gates.services.preparing import prepared, prepared_write
 from gates.services.values import Values, assign
 from gates.services.writes import Actor, write
 
@@ -30,7 +31,7 @@ PLAY_FIELDS = ("is_opened", "is_destroyed", "is_locked", "health_current")
 def _free_slug(name: str) -> str:
     stem = slugify(name)[:50].strip("-_") or "gate"
     stem = f"gate-{stem}" if stem.isdigit() else stem  # Commands take an id or a slug in the same place.
-    taken = set(GateStructure.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    taken = set(GateStructure.with_staged.filter(slug__startswith=stem).values_list("slug", flat=True))
     return next(slug for n in count(1) if (slug := stem if n == 1 else f"{stem}-{n}") not in taken)
 
 
@@ -43,7 +44,7 @@ def _with_play_values(gate: GateStructure, values: Values) -> GateStructure:
     return wanted
 
 
-@write
+@prepared_write
 def create_gate(
     values: Values,
     *,
@@ -53,14 +54,16 @@ def create_gate(
     gate_id: int | None = None,
     slug: str = "",
     reason: str = "",
+    staging: Staging | None = None,
 ) -> GateStructure:
     """Create a gate, and capture its blocks if its world covers them.
 
     Given a closed pose in `snapshot`, or an earlier capture in `previous`, the blocks come from there.
     `gate_id` brings a deleted gate back under its id. `reason` is what the history says.
+    With `staging`, the gate stays hidden until that is published.
     """
     gate = read_gate(values)
-    gate.pk, gate.slug = gate_id, _free_slug(slug or gate.name)
+    gate.pk, gate.slug, gate.staging = gate_id, _free_slug(slug or gate.name), staging
     if last := GateStructure.history.filter(id=gate_id).first() if gate_id else None:
         gate.slug, gate.revision = _free_slug(last.slug), last.revision + 1
     gate.health_current = gate.health_max
@@ -91,7 +94,7 @@ def _as_seen(gate_id: int, seen_revision: int | None) -> GateStructure:
     return gate
 
 
-@write
+@prepared_write
 def update_gate(
     gate_id: int,
     values: Values,
@@ -144,9 +147,10 @@ def _redesign(gate: GateStructure, existing: GateStructure, restore: GateCapture
 
 def _refuse_new_closed_pose(gate: GateStructure, previous: GateCapture, capture: Capture) -> None:
     """The closed pose of a gate captured open follows from its motion, and its blocks stand in that pose."""
-    if (
-        capture.snapshot is not None
-        and previous.snapshot.to_dict().keys() - capture.snapshot.to_dict().keys()
+    closed = capture.snapshot
+    if closed is not None and prepared(
+        (_refuse_new_closed_pose, previous, closed),
+        lambda: previous.snapshot.to_dict().keys() - closed.to_dict().keys(),
     ):
         raise Conflict(
             f"{gate.name} was built open and is closed now, so this would strand its blocks in the world. "

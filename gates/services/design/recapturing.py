@@ -1,17 +1,19 @@
 """Recapturing exactly what an admin has been shown."""
 
 import hashlib
+from functools import partial
 
 import orjson
 
 from gates.errors import StaleRevision
-from gates.geometry import Capture
+from gates.geometry import BlockSet, Capture
 from gates.models import GateStructure
 from gates.services.design.animations import encode
 from gates.services.design.capture import save_if_captured_anew
 from gates.services.design.snapshots import Difference, preview_recapture
 from gates.services.play.runtime import current_gate
-from gates.services.writes import Actor, write
+from gates.services.preparing import prepared, prepared_write
+from gates.services.writes import Actor
 
 
 def fingerprint(capture: Capture) -> str:
@@ -22,7 +24,7 @@ def fingerprint(capture: Capture) -> str:
 
 
 def require_seen(capture: Capture, seen: str) -> None:
-    if fingerprint(capture) != seen:
+    if prepared((fingerprint, capture), partial(fingerprint, capture)) != seen:
         raise StaleRevision("The blocks have changed since you looked. Check them again, then confirm.")
 
 
@@ -34,12 +36,16 @@ def is_news(gate: GateStructure, capture: Capture) -> bool:
     return (
         stored is None
         or stored.animation_id != encode(capture.animation)[0]
-        or stored.snapshot.to_json() != capture.snapshot.to_json()
-        or stored.scenery.to_json() != capture.scenery.to_json()
+        or _text(stored.snapshot) != _text(capture.snapshot)
+        or _text(stored.scenery) != _text(capture.scenery)
     )
 
 
-@write
+def _text(blocks: BlockSet) -> bytes:
+    return orjson.dumps(blocks.to_arrays(), option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+@prepared_write
 def recapture_as_seen(
     gate_id: int, seen: str, *, actor: Actor, force: bool, as_it_stands: bool
 ) -> Difference:

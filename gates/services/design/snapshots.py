@@ -1,6 +1,7 @@
 """Replacing a gate's blocks: from the world again, from a client's rows, or with none."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from django.core.exceptions import ValidationError
@@ -14,10 +15,11 @@ from gates.inputs import read_integer, read_text
 from gates.models import CaptureStatus, GateStructure, MinecraftBlockRef
 from gates.services.design.capture import refuse_stranding, save_gate, save_if_captured_anew
 from gates.services.design.gate_values import design_of
-from gates.services.design.surveys import build_from, read_from_world
+from gates.services.design.surveys import build_from, inputs_of, read_from_world
 from gates.services.play.runtime import current_gate
+from gates.services.preparing import prepared, prepared_write
 from gates.services.values import Values
-from gates.services.writes import Actor, write
+from gates.services.writes import Actor
 from gates.worldfiles.limits import MAX_ENTITY_BYTES
 from gates.worldfiles.snbt import is_compound
 
@@ -49,6 +51,12 @@ class Outcome:
 
 def preview_recapture(gate: GateStructure, *, as_it_stands: bool = False) -> Difference:
     """Compare the world with the snapshot. `as_it_stands` trusts that the world shows the gate at rest."""
+    return prepared(
+        (_compare, inputs_of(gate), gate.capture_id, as_it_stands), partial(_compare, gate, as_it_stands)
+    )
+
+
+def _compare(gate: GateStructure, as_it_stands: bool) -> Difference:
     capture = read_from_world(gate, None if as_it_stands else gate.capture)
     if capture.animation is None or capture.snapshot is None:
         return Difference(capture)
@@ -61,7 +69,7 @@ def preview_recapture(gate: GateStructure, *, as_it_stands: bool = False) -> Dif
     )
 
 
-@write
+@prepared_write
 def recapture_gate(
     gate_id: int, *, actor: Actor, force: bool = False, as_it_stands: bool = False
 ) -> Difference:
@@ -72,7 +80,7 @@ def recapture_gate(
     return difference
 
 
-@write
+@prepared_write
 def recapture_outcome(gate_id: int, *, actor: Actor) -> Outcome:
     """Recapture a gate, and turn a refusal into a result, so that one gate cannot stop the others."""
     try:
@@ -138,17 +146,18 @@ def _read_rows(rows: list[Values], anchor: Point) -> BlockSet:
     return BlockSet.of({cell: block for cell, block in placed.items() if not is_air(block.state)})
 
 
-@write
+@prepared_write
 def replace_snapshot(gate_id: int, rows: list[Values], *, actor: Actor, force: bool = False) -> GateStructure:
     """Make these rows the gate's closed pose: all of them, or none if one is wrong."""
     gate = current_gate(gate_id)
-    snapshot = _read_rows(rows, basis_of(design_of(gate)).anchor)
+    anchor = basis_of(design_of(gate)).anchor
+    snapshot = prepared((_read_rows, id(rows), anchor), partial(_read_rows, rows, anchor))
     capture = build_from(gate, snapshot, gate.capture)
     save_if_captured_anew(gate, capture, actor=actor, reason="Blocks uploaded", force=force)
     return gate
 
 
-@write
+@prepared_write
 def clear_snapshot(gate_id: int, *, actor: Actor, force: bool = False) -> None:
     gate = current_gate(gate_id)
     refuse_stranding(gate, force=force)

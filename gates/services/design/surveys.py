@@ -1,6 +1,8 @@
 """Running the engine on a gate in its world. Nothing here is saved."""
 
+import copy
 import dataclasses
+from collections.abc import Callable, Hashable
 from functools import cache
 
 from gates import geometry
@@ -9,6 +11,8 @@ from gates.errors import Invalid
 from gates.geometry import BlockSet, Capture, DesignError, Finding, PlacedGate, Site
 from gates.models import CaptureStatus, GateCapture, GateStructure
 from gates.services.design.gate_values import DESIGN_FIELDS, design_of
+from gates.services.design.packing import packed
+from gates.services.preparing import depends_on, is_preparing, prepared
 from gates.services.worlds.world_blocks import world_view
 
 _TIMING = {"animation_duration_ticks", "animation_tick_rate", "hinge_axis"}
@@ -27,18 +31,54 @@ def _placed(name: str, capture: GateCapture) -> PlacedGate:
     return PlacedGate(name, capture.animation, capture.scenery, capture.captured_open)
 
 
+def inputs_of(gate: GateStructure) -> Hashable:
+    """Return all that the engine takes from a gate's own record, as a key for `prepared`."""
+    world = gate.world
+    return gate.pk, design_of(gate), world.pk, world.name, world.dimension, world.min_y, world.max_y
+
+
+def _touching(gate: GateStructure, box: Box) -> list[tuple[str, int]]:
+    """Return the name and the capture's id of each other gate whose bounds touch a box."""
+    touching = {f"capture__min_{axis}__lte": high for axis, high in zip("xyz", box.max, strict=True)}
+    touching |= {f"capture__max_{axis}__gte": low for axis, low in zip("xyz", box.min, strict=True)}
+    others = GateStructure.with_staged.filter(world_id=gate.world_id, **touching).exclude(pk=gate.pk)
+    return [
+        (f"{name} (being imported)" if staging_id not in (None, gate.staging_id) else name, capture_id)
+        for name, capture_id, staging_id in others.values_list("name", "capture_id", "staging_id")
+    ]
+
+
 def _site(gate: GateStructure) -> Site:
     @cache
-    def placed(name: str, capture_id: int) -> PlacedGate:
-        return _placed(name, GateCapture.objects.get(pk=capture_id))
+    def placed(name: str, capture_id: int) -> PlacedGate | None:
+        # The captures of an import that failed are deleted.
+        capture = GateCapture.objects.filter(pk=capture_id).first()
+        return _placed(name, capture) if capture else None
 
     def neighbours(box: Box) -> list[PlacedGate]:
-        touching = {f"capture__min_{axis}__lte": high for axis, high in zip("xyz", box.max, strict=True)}
-        touching |= {f"capture__max_{axis}__gte": low for axis, low in zip("xyz", box.min, strict=True)}
-        others = GateStructure.objects.filter(world_id=gate.world_id, **touching).exclude(pk=gate.pk)
-        return [placed(*other) for other in others.values_list("name", "capture_id")]
+        found = _touching(gate, box)
+        depends_on(lambda: _touching(gate, box) == found)
+        return [other for name, capture_id in found if (other := placed(name, capture_id))]
 
     return Site(world_view(gate.world), gate.world.min_y, gate.world.max_y, neighbours)
+
+
+def _step(
+    work: Callable[..., Capture], gate: GateStructure, *given: BlockSet | GateCapture | None
+) -> Capture:
+    """Run the engine; for a write, outside its lock."""
+    # The write goes on to change its gate, and the checks must ask what was asked.
+    gate = copy.copy(gate)
+
+    def run() -> Capture:
+        capture = work(gate, *given)
+        if is_preparing() and capture.animation:
+            packed(capture)  # It would be the next step, and cost the write another round.
+        return capture
+
+    # Captures never change. One that is not stored is the same object in every round.
+    keys = (id(item) if isinstance(item, GateCapture) and item.pk is None else item for item in given)
+    return prepared((work, inputs_of(gate), *keys), run)
 
 
 def _run(gate: GateStructure, site: Site, snapshot: BlockSet | None, previous: GateCapture | None) -> Capture:
@@ -51,18 +91,26 @@ def _run(gate: GateStructure, site: Site, snapshot: BlockSet | None, previous: G
         raise Invalid(errors=error.errors) from error
 
 
+def _in_world(gate: GateStructure, snapshot: BlockSet | None, previous: GateCapture | None) -> Capture:
+    return _run(gate, _site(gate), snapshot, previous)
+
+
 def read_from_world(gate: GateStructure, previous: GateCapture | None) -> Capture:
     """Select the gate's blocks afresh. `previous` is what it was captured as until now."""
-    return _run(gate, _site(gate), None, previous)
+    return _step(_in_world, gate, None, previous)
 
 
 def build_from(gate: GateStructure, snapshot: BlockSet, previous: GateCapture | None) -> Capture:
     """Work out the gate's motion from a closed pose that is given."""
-    return _run(gate, _site(gate), snapshot, previous)
+    return _step(_in_world, gate, snapshot, previous)
 
 
 def build_from_stored(gate: GateStructure, stored: GateCapture, previous: GateCapture | None) -> Capture:
     """Work out the gate's motion from a stored capture, whose scenery fills in where the world is unknown."""
+    return _step(_from_stored, gate, stored, previous)
+
+
+def _from_stored(gate: GateStructure, stored: GateCapture, previous: GateCapture | None) -> Capture:
     site = _site(gate)
     if stored != previous:
         scenery = stored.scenery

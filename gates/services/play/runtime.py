@@ -8,13 +8,15 @@ from django.utils import timezone
 
 from gates.errors import Conflict, Invalid
 from gates.inputs import read_boolean, read_integer
-from gates.models import GateStructure, State
+from gates.models import Event, GateStructure, State
 from gates.models.gate import RUNTIME_FIELDS
 from gates.services.design.animations import gates_with_captures
-from gates.services.events import emit
+from gates.services.events import emit_all, news
 from gates.services.play.states import MOVING, WHEN_DUE, Cause, due_time, status_of, transit, why_immobile
 from gates.services.values import Values, optional
-from gates.services.writes import SERVER, Actor, write
+from gates.services.writes import SERVER, Actor, timer_write, write
+
+_DUE_AT_ONCE = 250
 
 REPORT_FIELDS: dict[str, Callable[[object], object]] = {
     "is_opened": read_boolean,
@@ -24,14 +26,22 @@ REPORT_FIELDS: dict[str, Callable[[object], object]] = {
 }
 
 
-def announce(gate: GateStructure, event_type: str, actor: Actor, **data: Any) -> None:
-    """Save the gate's runtime fields, and tell the feed."""
-    gate.due_at = due_time(gate)
-    GateStructure.objects.filter(pk=gate.pk).update(**{name: getattr(gate, name) for name in RUNTIME_FIELDS})
+def news_of(gate: GateStructure, event_type: str, actor: Actor, **data: Any) -> Event:
     # A motion is announced with the tick that it started from, however long this write has taken.
     moment = gate.motion_started_at if event_type in ("gate.opening", "gate.closing") else None
     status = status_of(gate, moment or timezone.now())
-    emit(event_type, world_id=gate.world_id, gate_id=gate.pk, by=actor.name, **status, **data)
+    return news(event_type, world_id=gate.world_id, gate_id=gate.pk, by=actor.name, **status, **data)
+
+
+def _save_runtime(gate: GateStructure) -> None:
+    gate.due_at = due_time(gate)
+    GateStructure.objects.filter(pk=gate.pk).update(**{name: getattr(gate, name) for name in RUNTIME_FIELDS})
+
+
+def announce(gate: GateStructure, event_type: str, actor: Actor, **data: Any) -> None:
+    """Save the gate's runtime fields, and tell the feed."""
+    _save_runtime(gate)
+    emit_all([news_of(gate, event_type, actor, **data)])
 
 
 def _apply(
@@ -43,27 +53,41 @@ def _apply(
     return event_type is not None
 
 
+def _catch_up(gates: list[GateStructure], now: datetime) -> None:
+    events = []
+    for gate in gates:
+        if gate.due_at is None or gate.due_at > now:
+            continue
+        while gate.due_at and gate.due_at <= now:
+            cause = WHEN_DUE[State(gate.state)]
+            if cause == Cause.RESPAWN:
+                gate.health_current = gate.health_max
+            # After downtime a motion ended when it was due. A new one starts now, so that nothing slams shut.
+            if event_type := transit(gate, cause, gate.due_at if gate.state in MOVING else now):
+                events.append(news_of(gate, event_type, SERVER))
+            gate.due_at = due_time(gate)
+        _save_runtime(gate)
+    if events:
+        emit_all(events)
+
+
 @write
 def current_gate(gate_id: int) -> GateStructure:
     """Return a gate with everything done that has fallen due. Every write to a gate starts here."""
-    gate, now = gates_with_captures().get(pk=gate_id), timezone.now()
-    while gate.due_at and gate.due_at <= now:
-        cause = WHEN_DUE[State(gate.state)]
-        if cause == Cause.RESPAWN:
-            gate.health_current = gate.health_max
-        # After downtime a motion ended when it was due. A new one starts now, so that nothing slams shut.
-        _apply(gate, cause, SERVER, gate.due_at if gate.state in MOVING else now)
+    gate = gates_with_captures().get(pk=gate_id)
+    _catch_up([gate], timezone.now())
     return gate
 
 
 def run_due_gates(now: datetime) -> None:
-    for gate_id in (
-        GateStructure.objects.filter(due_at__lte=now).order_by("due_at").values_list("pk", flat=True)
-    ):
-        try:
-            current_gate(gate_id)
-        except GateStructure.DoesNotExist:
-            continue  # Deleted since the query.
+    while GateStructure.objects.filter(due_at__lte=min(now, timezone.now())).exists():
+        _run_due_batch()
+
+
+@timer_write
+def _run_due_batch() -> None:
+    now = timezone.now()
+    _catch_up(list(gates_with_captures().filter(due_at__lte=now).order_by("due_at")[:_DUE_AT_ONCE]), now)
 
 
 @write

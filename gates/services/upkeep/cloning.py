@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from gates.blocks.volume import Point
@@ -15,9 +16,10 @@ from gates.services.design.gate_values import design_of, read_gate, values_of_ga
 from gates.services.design.gates import create_gate
 from gates.services.design.recapturing import require_seen
 from gates.services.design.surveys import build_from, survey
+from gates.services.preparing import prepared, prepared_write
 from gates.services.upkeep.footing import Footing, footing_of, rest_pose
 from gates.services.upkeep.history import give_grants
-from gates.services.writes import Actor, write
+from gates.services.writes import Actor
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,13 @@ def plan_clone(original: GateStructure, to: Destination) -> ClonePlan:
     return ClonePlan(values, gate, survey(gate), None, footing)
 
 
-@write
+@prepared_write
 def clone_gate(
     original_id: int, to: Destination, *, seen: str, confirmed: bool, with_grants: bool, actor: Actor
 ) -> GateStructure:
     """Create the clone whose fingerprint the admin has `seen`. Blocks of the world must be `confirmed`."""
     original = GateStructure.objects.get(pk=original_id)
-    plan = plan_clone(original, to)
+    plan = prepared((plan_clone, original.pk, original.revision), partial(plan_clone, original, to))
     refuse_errors(plan.capture)
     require_seen(plan.capture, seen)
     if plan.takes_world_blocks and not confirmed:

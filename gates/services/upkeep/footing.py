@@ -8,6 +8,7 @@ from gates.geometry.survey import same_ids
 from gates.geometry.traits import must_stay
 from gates.models import GateCapture, GateStructure, World
 from gates.services.design.gates import update_gate
+from gates.services.preparing import prepared
 from gates.services.worlds.world_blocks import world_view
 from gates.services.writes import Actor
 
@@ -50,10 +51,21 @@ def rest_pose(capture: GateCapture) -> BlockSet:
     return capture.animation.blocks(capture.duration_ticks) if capture.captured_open else capture.snapshot
 
 
-def hold_if_built_over(gate: GateStructure, *, actor: Actor) -> str:
-    """Deactivate a gate whose cells the world has put to another use. Returns what to tell the admin."""
-    taken = len(footing_of(gate.world, rest_pose(gate.capture)).taken) if gate.capture else 0
-    if not (taken and gate.is_active):
+def built_over(gate: GateStructure) -> str:
+    """Return why a gate must be inactive, if the world has put some of its cells to another use."""
+    capture, world = gate.capture, gate.world
+    if capture is None or not gate.is_active:
         return ""
-    update_gate(gate.pk, {"is_active": False}, actor=actor)
+    # Not by the capture's row, which the same write may have added.
+    key = built_over, world.pk, capture.animation_id, capture.captured_open
+    taken = prepared(key, lambda: len(footing_of(world, rest_pose(capture)).taken))
+    if not taken:
+        return ""
     return f"{gate.name} is inactive: other blocks stand in {taken:,} of its cells. Check them first."
+
+
+def hold_if_built_over(gate: GateStructure, *, actor: Actor) -> str:
+    """Deactivate a gate that is `built_over`. Returns what to tell the admin."""
+    if caution := built_over(gate):
+        update_gate(gate.pk, {"is_active": False}, actor=actor)
+    return caution

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from gates import json_rows
 from gates.blocks.volume import WORLD_BORDER
 from gates.errors import Conflict, Invalid, Refusal, TooLarge
 from gates.geometry import BlockSet
@@ -27,7 +28,7 @@ from gates.services.worlds.block_boxes import read_palette, read_rows
 
 FORMAT, VERSION = "gatesite-gates", 1
 MAX_FILE_BYTES = 64 * 2**20
-# An import is one write, and every other write waits for it.
+# An import is one request, and shows all of its gates in one write.
 MAX_GATES, MAX_BLOCKS, MAX_GRANTS = 200, 50_000, 2_000
 
 WORLD_FIELDS = ("name", "server", "min_y", "max_y", "dimension_key")
@@ -72,7 +73,7 @@ def write_gates(gates: QuerySet[GateStructure]) -> bytes:
     blocks = sum(len(entry["snapshot"]["blocks"]) for entry in entries if entry["snapshot"])
     heading = {"format": FORMAT, "version": VERSION, "exportedAt": timezone.now().replace(microsecond=0)}
     # A gate a line: indenting every block would triple the size.
-    lines = b",\n".join(map(orjson.dumps, entries))
+    lines = b",\n".join(orjson.dumps(entry, option=orjson.OPT_SERIALIZE_NUMPY) for entry in entries)
     data = orjson.dumps(heading, option=orjson.OPT_UTC_Z)[:-1] + b',"gates":[\n' + lines + b"\n]}\n"
     _check_size(len(entries), blocks, sum(len(entry["grants"]) for entry in entries), len(data))
     return data
@@ -92,8 +93,8 @@ def _entry_of(gate: GateStructure) -> dict[str, Any]:
         )
     return entry | {
         "grants": [{camel(name): value for name, value in grant.items()} for grant in grants_of(gate)],
-        "snapshot": capture and capture.snapshot.to_json(),
-        "scenery": capture and capture.scenery.to_json(),
+        "snapshot": capture and capture.snapshot.to_arrays(),
+        "scenery": capture and capture.scenery.to_arrays(),
     }
 
 
@@ -126,7 +127,7 @@ def _listed_gates(data: bytes) -> list[object]:
     if not data.strip():
         raise Invalid("The file is empty. Export the gates again.")
     try:
-        document = orjson.loads(data.decode(json.detect_encoding(data)))
+        document = json_rows.loads(data.decode(json.detect_encoding(data)).encode(), "blocks", 4)
     except UnicodeDecodeError as error:
         raise Invalid("The file is not Unicode text. Choose a gate export, saved as UTF-8.") from error
     except orjson.JSONDecodeError as error:

@@ -19,9 +19,9 @@ from gates.models.deleted import GRANT_FIELDS, DeletedGate
 from gates.services.design.animations import gates_with_captures
 from gates.services.design.gate_values import values_of_gate
 from gates.services.design.gates import create_gate, update_gate
-from gates.services.records import save_record
+from gates.services.preparing import prepared_write
 from gates.services.upkeep.footing import hold_if_built_over
-from gates.services.values import Values
+from gates.services.values import Values, assign, check
 from gates.services.writes import Actor, write
 
 Record = Any  # A row of `GateStructure.history`, whose class is made at run time.
@@ -45,9 +45,22 @@ def gates_in_the_way(record: Record, blocks: GateCapture) -> list[GateStructure]
     ]
 
 
-def give_grants(gate: GateStructure, grants: Iterable[Values]) -> None:
+def read_grant(values: Values) -> AccessGrant:
+    """Return a line of an access list that has no gate yet."""
+    grant = AccessGrant()
+    check(grant, assign(grant, values, GRANT_FIELDS), GRANT_FIELDS)
+    return grant
+
+
+@write
+def add_grants(gate: GateStructure, grants: list[AccessGrant]) -> None:
     for grant in grants:
-        save_record(AccessGrant(gate=gate), grant, GRANT_FIELDS)
+        grant.gate = gate
+    AccessGrant.objects.bulk_create(grants)
+
+
+def give_grants(gate: GateStructure, grants: Iterable[Values]) -> None:
+    add_grants(gate, [read_grant(grant) for grant in grants])
 
 
 def _values(record: Record, name: str, district: District) -> dict[str, Any]:
@@ -67,7 +80,7 @@ def _values(record: Record, name: str, district: District) -> dict[str, Any]:
     return values
 
 
-@write
+@prepared_write
 def restore_version(
     record: Record, *, name: str, district: District, seen_revision: int | None, force: bool, actor: Actor
 ) -> tuple[GateStructure, str]:

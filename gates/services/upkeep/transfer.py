@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.db.models import Model
 
 from gates import geometry
 from gates.blocks.state import StateError, normalize_state
@@ -13,17 +14,31 @@ from gates.blocks.view import WorldView
 from gates.errors import Invalid
 from gates.geometry import Animation, BlockSet, DesignError, PlacedGate, Site
 from gates.inputs import read_list, read_text
-from gates.models import District, Domain, GateCapture, GateStructure, Street, World
+from gates.models import (
+    AccessGrant,
+    District,
+    Domain,
+    GateCapture,
+    GateStructure,
+    MinecraftMaterialRef,
+    Staging,
+    Street,
+    World,
+)
 from gates.models.fields import name_key
-from gates.services.design.capture import refuse_errors
+from gates.services.design.capture import capture_waiting_gates, refuse_errors
 from gates.services.design.gate_values import design_of, read_gate
-from gates.services.design.gates import create_gate, update_gate
+from gates.services.design.gates import create_gate
 from gates.services.materials import register_materials
+from gates.services.play.states import due_time
+from gates.services.preparing import prepared_write
 from gates.services.records import save_record
-from gates.services.upkeep.footing import hold_if_built_over
+from gates.services.upkeep.footing import built_over
 from gates.services.upkeep.gate_files import MATERIALS, WORLD_FIELDS, Entry, naming_gate, read_gates, within
-from gates.services.upkeep.history import give_grants
-from gates.services.values import optional, required
+from gates.services.upkeep.history import add_grants, read_grant
+from gates.services.upkeep.staging import keep_alive, publish, staged
+from gates.services.values import Values, optional, required
+from gates.services.worlds.world_blocks import world_version
 from gates.services.writes import Actor, write
 
 _MATERIAL_LISTS = ("scan_material_whitelist", "scan_material_blacklist")
@@ -37,38 +52,68 @@ class Imported:
 
 def import_gates(data: bytes, *, world: World | None = None, actor: Actor) -> Imported:
     """Create the gates of an export, with the places that they name. `world` replaces the file's worlds."""
-    return _create_all(read_gates(data), world, actor)
-
-
-@write
-def _create_all(entries: list[Entry], world: World | None, actor: Actor) -> Imported:
-    imported = Imported()
-    for entry in entries:
-        with naming_gate(entry.number, entry.values.get("name")):
-            gate = _create(entry, world or _world(entry, imported.notes), imported.notes, actor)
-        imported.gates.append(gate)
+    entries, imported = read_gates(data), Imported()
+    versions: dict[World, str] = {}
+    with staged() as staging:
+        for entry in entries:
+            with naming_gate(entry.number, entry.values.get("name")):
+                values = _settings(staging, entry, world, imported.notes)
+                if values["world"] not in versions:
+                    versions[values["world"]] = world_version(values["world"])
+                _stage(staging, entry, values, imported.notes, actor)
+        imported.gates = publish(staging, actor=actor, reason="Imported")
+    for used, version in versions.items():
+        if world_version(used) != version:  # Blocks have arrived while the gates were hidden.
+            capture_waiting_gates(used, actor)
     if ignored := sorted({name for entry in entries for name in entry.ignored}):
         imported.notes.append(f"These fields are unknown, and were ignored: {', '.join(ignored[:20])}.")
     return imported
 
 
-def _create(entry: Entry, world: World, notes: list[str], actor: Actor) -> GateStructure:
-    values = entry.values | _places(entry, world, notes) | _materials(entry)
-    recorded = (
-        _recorded(read_gate(values), entry.snapshot, entry.scenery) if entry.snapshot is not None else None
-    )
-    gate = create_gate(values, actor=actor, previous=recorded, reason="Imported", slug=_slug(entry))
+@write
+def _settings(staging: Staging, entry: Entry, world: World | None, notes: list[str]) -> dict[str, Any]:
+    """Return a gate's values, and add the world, the places and the materials that are missing."""
+    added: list[Model] = []
+    world = world or _world(entry, added, notes)
+    values = entry.values | _places(entry, world, added, notes) | _materials(entry, added)
+    keep_alive(staging, added)
+    return values
+
+
+def _stage(staging: Staging, entry: Entry, values: Values, notes: list[str], actor: Actor) -> None:
+    design, grants = read_gate(values), []
     for number, grant in enumerate(entry.grants):
         with within(f"grants[{number}]"):
-            give_grants(gate, [grant])
+            grants.append(read_grant(grant))
+    recorded = None if entry.snapshot is None else _recorded(design, entry.snapshot, entry.scenery)
+    keep_alive(staging)
+    gate = _create(staging, values, recorded, _slug(entry), actor)
     if recorded is None and gate.capture and gate.is_active:
-        update_gate(gate.pk, {"is_active": False}, actor=actor)
-        notes.append(
+        caution = (
             f"{gate.name} is inactive: the file has no blocks for it, so it took the world's. Check them."
         )
-    elif caution := hold_if_built_over(gate, actor=actor):
+    else:
+        caution = built_over(gate)
+    if caution:
         notes.append(caution)
-    return gate
+    if caution or grants:
+        _complete(staging, gate, grants, active=gate.is_active and not caution)
+
+
+@prepared_write
+def _create(
+    staging: Staging, values: Values, recorded: GateCapture | None, slug: str, actor: Actor
+) -> GateStructure:
+    keep_alive(staging)
+    return create_gate(values, actor=actor, previous=recorded, slug=slug, staging=staging)
+
+
+@write
+def _complete(staging: Staging, gate: GateStructure, grants: list[AccessGrant], *, active: bool) -> None:
+    keep_alive(staging)
+    add_grants(gate, grants)
+    gate.is_active = active
+    GateStructure.with_staged.filter(pk=gate.pk).update(is_active=active, due_at=due_time(gate))
 
 
 def _slug(entry: Entry) -> str:
@@ -76,7 +121,7 @@ def _slug(entry: Entry) -> str:
     return optional(entry.values, "slug", read_text) or ""
 
 
-def _world(entry: Entry, notes: list[str]) -> World:
+def _world(entry: Entry, added: list[Model], notes: list[str]) -> World:
     with within("world"):
         key = name_key(
             optional(entry.world, "server", read_text) or "", required(entry.world, "name", read_text)
@@ -84,11 +129,12 @@ def _world(entry: Entry, notes: list[str]) -> World:
         if world := World.objects.filter(name_key=key).first():
             return world
         world = save_record(World(), entry.world, WORLD_FIELDS)
+    added.append(world)
     notes.append(f"Created the world {world}.")
     return world
 
 
-def _places(entry: Entry, world: World, notes: list[str]) -> dict[str, Any]:
+def _places(entry: Entry, world: World, added: list[Model], notes: list[str]) -> dict[str, Any]:
     places: dict[str, Any] = {"world": world, "street": None}
     for model in (Domain, District, Street):
         kind, parent = model.__name__.lower(), str(model.named_within)
@@ -99,6 +145,7 @@ def _places(entry: Entry, world: World, notes: list[str]) -> dict[str, Any]:
         if places[kind] is None:
             with within(kind):
                 places[kind] = save_record(model(), {"name": name, parent: places[parent]})
+            added.append(places[kind])
             notes.append(f"Created the {kind} {name}.")
     return places
 
@@ -114,7 +161,7 @@ def _read_material(value: object) -> str:
     raise ValidationError("Give a block's id, such as minecraft:oak_planks.")
 
 
-def _materials(entry: Entry) -> dict[str, Any]:
+def _materials(entry: Entry, added: list[Model]) -> dict[str, Any]:
     """Read the materials by name. One of a mod or of another version may have no row here yet."""
     values: dict[str, Any] = {
         name: optional(entry.values, key, _read_material) for key, name in MATERIALS.items()
@@ -126,7 +173,7 @@ def _materials(entry: Entry) -> dict[str, Any]:
     # Only what the gate's own blocks vouch for may be added to the game's ids: the rest could be a typo.
     blocks = [block.state for block in entry.snapshot.palette] if entry.snapshot else []
     if wanted := blocks + [name for name in names if not name.startswith("minecraft:")]:
-        register_materials(wanted)
+        added += MinecraftMaterialRef.objects.filter(pk__in=register_materials(wanted))
     return values
 
 

@@ -1,7 +1,6 @@
 """Boxes of blocks as JSON: what the plugin sends of the live world, and what any client can read back."""
 
 import math
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from gates.blocks.volume import SECTION, UNKNOWN, Box, Point, Volume
 from gates.errors import Invalid, TooLarge
 from gates.geometry.cells import palette_to_json, used_in
 from gates.geometry.design import MAX_UPLOAD_CELLS
+from gates.json_rows import as_rows
 from gates.models import World
 from gates.models.sources import PLUGIN_FORMAT, WorldImport
 from gates.services.values import Values
@@ -67,8 +67,7 @@ def upload_box(world: World, box: Box, values: Values, *, actor: Actor) -> World
     with refusing("min"):
         check_inside_space(box)
     palette = read_palette(values.get("palette"), values.get("block_entities") or {})
-    blocks = values.get("blocks")
-    rows = blocks if isinstance(blocks, np.ndarray) else read_rows(blocks)
+    rows = read_rows(values.get("blocks"))
     if (outside := ((rows[:, :3] < box.min) | (rows[:, :3] > box.max)).any(axis=1)).any():
         message = f"{rows[outside][0].tolist()} lies outside the box. Give world coordinates from min to max."
         raise Invalid(errors={"blocks": message})
@@ -106,15 +105,6 @@ def read_palette(states: object, entities: object) -> list[Block]:
 
 
 def read_rows(blocks: object) -> NDArray[np.int64]:
-    # There may be millions, so each check is one pass at C speed.
-    if (
-        isinstance(blocks, list)
-        and set(map(type, blocks)) <= {list}
-        and set(map(len, blocks)) <= {4}
-        and set(map(type, chain.from_iterable(blocks))) <= {int}
-    ):
-        try:
-            return np.fromiter(chain.from_iterable(blocks), np.int64, 4 * len(blocks)).reshape(-1, 4)
-        except OverflowError:
-            pass
+    if (rows := as_rows(blocks, 4)) is not None:
+        return rows
     raise Invalid(errors={"blocks": "Give a list of [x, y, z, paletteIndex], each a whole number."})

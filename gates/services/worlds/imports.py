@@ -18,6 +18,7 @@ from gates.errors import Conflict, Invalid, TooLarge
 from gates.models import World
 from gates.models.sources import PLUGIN_FORMAT, ImportStatus, WorldImport, WorldSection
 from gates.services.materials import register_materials
+from gates.services.preparing import between_preparations
 from gates.services.writes import SERVER, Actor, write
 from gates.worldfiles.contents import WorldFile, moved
 from gates.worldfiles.errors import LimitError, WorldFileError
@@ -87,7 +88,9 @@ def fill_import(source: WorldImport, contents: WorldFile, origin: Point | None) 
     register_materials(writer.block_ids)
     source.box, source.notes, source.progress = contents.bounds, contents.notes, 100
     source.busiest = list(moved(writer.busiest or source.box.min, source.box.min, -1))
-    return _finish(source, origin or (source.box.min if contents.placed else None))
+    # Or a plugin that keeps sending the blocks around a gate could keep its capture from ever being saved.
+    with between_preparations():
+        return _finish(source, origin or (source.box.min if contents.placed else None))
 
 
 class _SectionWriter:

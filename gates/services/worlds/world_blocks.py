@@ -8,10 +8,11 @@ from typing import Any
 from django.db.models import Count, Max, Q, QuerySet
 
 from gates.blocks.view import WorldView
-from gates.blocks.volume import SECTION, Box, Point, Volume
+from gates.blocks.volume import SECTION, Box, Point, Volume, as_point
 from gates.errors import Refusal
 from gates.models import World
 from gates.models.sources import ImportStatus, WorldImport, WorldLink, WorldSection
+from gates.services.preparing import depends_on, is_preparing
 from gates.services.worlds.imports import store_contents
 from gates.services.worlds.links import region_folder
 from gates.services.writes import Actor
@@ -28,7 +29,10 @@ Dated = tuple[float, Volume]
 
 def world_view(world: World) -> WorldView:
     """Return a view for one computation. It reads nothing until it is asked."""
-    return WorldView(_Sources(world).load)
+    sources = _Sources(world)
+    if is_preparing():
+        depends_on(_Watch(sources).still_holds)
+    return WorldView(sources.load)
 
 
 def store_volume(
@@ -69,6 +73,7 @@ class _Sources:
     def __init__(self, world: World) -> None:
         self.world = world
         self.chunks: dict[tuple[int, int], Chunk | None] = {}
+        self.looked_at: Box | None = None
 
     @cached_property
     def folder(self) -> RegionFolder | None:
@@ -91,18 +96,18 @@ class _Sources:
         keys = [key for key in keys if all(a <= at <= b for a, at, b in zip(low, key, high, strict=True))]
         if not keys:
             return []
-        dated = [*self._stored(keys), *self._linked(keys)]
-        return [volume for _time, volume in sorted(dated, key=lambda pair: pair[0])]
-
-    def _stored(self, keys: list[Point]) -> Iterator[Dated]:
         around = Box.around(keys)
         box = Box(Box.of_section(around.min).min, Box.of_section(around.max).max)
+        earlier = self.looked_at or box
+        self.looked_at = Box.around([earlier.min, earlier.max, box.min, box.max])
+        dated = [*self._stored(keys, box), *self._linked(keys)]
+        return [volume for _time, volume in sorted(dated, key=lambda pair: pair[0])]
+
+    def _stored(self, keys: list[Point], box: Box) -> Iterator[Dated]:
         shifts = {_UNMOVED} | {source.shift for source in self.moved_imports if source.box.overlap(box)}
         wanted = {shift: _places(keys, shift) for shift in shifts}
         places = sorted(set().union(*wanted.values()))
-        nearby = Q()
-        for axis, low, high in zip("xyz", box.min, box.max, strict=True):
-            nearby &= Q(**{f"source__min_{axis}__lte": high, f"source__max_{axis}__gte": low})
+        nearby = _overlapping(box, "source__")
         for start in range(0, len(places), _PLACES_PER_QUERY):
             rows = self.sections.filter(nearby, place__in=places[start : start + _PLACES_PER_QUERY])
             for place, data, published_at, x, y, z in rows:
@@ -119,6 +124,36 @@ class _Sources:
                 yield from (
                     (chunk.saved_at, part) for part in chunk.sections if part.origin[1] == y * SECTION
                 )
+
+
+class _Watch:
+    """Tells whether the part of a world that a view has read is as it was when the view was made."""
+
+    def __init__(self, sources: _Sources) -> None:
+        self.sources = sources
+        self.link, self.imports = self._link(), self._imports(Q())
+
+    def _link(self) -> list[tuple[Any, ...]]:
+        return list(WorldLink.objects.filter(world=self.sources.world).values_list("folder", "linked_at"))
+
+    def _imports(self, where: Q) -> set[tuple[int, Box]]:
+        # A published import never changes, but for its place.
+        corners = [f"{end}_{axis}" for end in ("min", "max") for axis in "xyz"]
+        rows = _published(self.sources.world).filter(where).values_list("pk", *corners)
+        return {(row[0], Box(as_point(row[1:4]), as_point(row[4:]))) for row in rows}
+
+    def still_holds(self) -> bool:
+        if (box := self.sources.looked_at) is None:
+            return True
+        before = {(pk, place) for pk, place in self.imports if place.overlap(box)}
+        return self._imports(_overlapping(box)) == before and self._link() == self.link
+
+
+def _overlapping(box: Box, path: str = "") -> Q:
+    nearby = Q()
+    for axis, low, high in zip("xyz", box.min, box.max, strict=True):
+        nearby &= Q(**{f"{path}min_{axis}__lte": high, f"{path}max_{axis}__gte": low})
+    return nearby
 
 
 def _places(keys: list[Point], shift: Point) -> set[int]:

@@ -1,6 +1,8 @@
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.admin.models import DELETION, LogEntry
+from django.db import connection
 from django.urls import reverse
 
 from gates.blocks.volume import Box
@@ -98,6 +100,61 @@ def test_an_open_gate_is_not_deleted(admin_client, gate, actor):
     runtime.report_state(gate.pk, actor=actor, is_opened=False)
     admin_client.post(url_of(GateStructure, "delete", gate.pk), {"post": "yes"})
     assert not GateStructure.objects.exists()
+
+
+def test_a_selection_is_deleted_whole_or_not_at_all_and_logged_as_it_was(
+    admin_client, gate, make_gate, actor
+):
+    points = {
+        "anchor_point": (900, 64, 0),
+        "reference_point1": (902, 64, 0),
+        "reference_point2": (900, 64, 1),
+    }
+    other = make_gate(name="Far", **points)
+    runtime.report_state(gate.pk, actor=actor, is_opened=True)
+    bulk = {"action": "delete_selected", "_selected_action": [gate.pk, other.pk], "post": "yes"}
+
+    for order in ("1", "-1"):
+        admin_client.post(f"{url_of(GateStructure, 'changelist')}?o={order}", bulk)
+    assert (GateStructure.objects.count(), LogEntry.objects.count()) == (2, 0)
+
+    runtime.report_state(gate.pk, actor=actor, is_opened=False)
+    admin_client.post(url_of(GateStructure, "changelist"), bulk)
+    assert not GateStructure.objects.exists()
+    assert set(LogEntry.objects.values_list("object_id", "object_repr", "action_flag")) == {
+        (str(gone.pk), gone.name, DELETION) for gone in (gate, other)
+    }
+
+
+def test_actions_run_their_services(admin_client, build, gate, actor):
+    runtime.set_health(gate.pk, health=0, actor=actor)
+    build(fill((0, 64, 0), (2, 66, 0), PLANKS))
+
+    for action, said in (
+        ("repair", "Repaired: 1"),
+        ("recapture", "3 removed"),
+        ("deactivate", "Deactivated: 1"),
+    ):
+        chosen = {"action": action, "_selected_action": gate.pk}
+        assert said in admin_client.post(url_of(GateStructure, "changelist"), chosen, follow=True).text
+
+    gate = GateStructure.objects.get()
+    assert (gate.state, gate.block_count, gate.is_active) == ("CLOSED", 9, False)
+
+
+def test_a_password_is_hashed_outside_any_transaction(admin_client, django_user_model, monkeypatch):
+    depths, set_password = [], django_user_model.set_password
+    monkeypatch.setattr(
+        django_user_model,
+        "set_password",
+        lambda user, raw: depths.append(len(connection.atomic_blocks)) or set_password(user, raw),
+    )
+    password = dict.fromkeys(("password1", "password2"), "a long drawbridge")
+
+    admin_client.post(url_of(django_user_model, "add"), {"username": "new", **password})
+
+    assert depths == [len(connection.atomic_blocks)]
+    assert django_user_model.objects.get(username="new").check_password("a long drawbridge")
 
 
 def test_pages_of_a_5000_block_gate_load_none_of_its_blocks(

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from gates import json_rows
 from gates.blocks.state import Block
 from gates.models import AccessGrant, District, Domain, Event, GateStructure, Street, World
 from gates.services.design.gate_values import values_of_gate
@@ -66,7 +67,8 @@ def portable(gate):
 
 
 @pytest.mark.parametrize("world_name", ["world", "a world that has no blocks here"])
-def test_gates_survive_the_journey(api, gates, exported, world_name):
+def test_gates_survive_the_journey(api, gates, exported, world_name, monkeypatch):
+    monkeypatch.setattr(json_rows, "WHOLE_BYTES", 0)  # The file and the captures are read as large ones are.
     for entry in exported["gates"]:
         entry["world"]["name"] = world_name
 

@@ -4,7 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from gates.models import Event
+from gates.models import Domain, Event
+from gates.triggers import services
 from gates.triggers.models import KeyItem, Trigger
 
 HERE = [1, 64, 2]
@@ -153,6 +154,17 @@ def test_the_feed_tells_of_each_change(api, place, world):
         ("trigger.updated", warp["id"], [3, 64, 3]),
         ("trigger.deleted", warp["id"], [3, 64, 3]),
     ]
+
+
+def test_a_world_takes_its_triggers_along_in_parts_unless_it_must_stay(api, place, cave, monkeypatch):
+    monkeypatch.setattr(services, "_AT_ONCE", 2)
+    ids = [place("WARP", [x, 64, 0], cave)["id"] for x in range(5)]
+    domain = Domain.objects.create(name="Deep", world=cave)
+    assert (api.delete(f"/api/worlds/{cave.pk}").status_code, Trigger.objects.count()) == (409, 5)
+
+    domain.delete()
+    assert (api.delete(f"/api/worlds/{cave.pk}").status_code, Trigger.objects.count()) == (204, 0)
+    assert sorted(event.data["triggerId"] for event in Event.objects.filter(type="trigger.deleted")) == ids
 
 
 def test_the_list_is_filtered(api, place, cave, spawn):

@@ -9,10 +9,16 @@ import numpy as np
 import pytest
 from rest_framework.exceptions import ParseError
 
+from gates import json_rows
 from gates.api import block_rows
 from gates.api.json import dumps
 
 ROWS = [[n, -n, 30_000_000, n % 3] for n in range(25_000)]
+
+
+@pytest.fixture(autouse=True)
+def every_body_counts_as_large(monkeypatch):
+    monkeypatch.setattr(json_rows, "WHOLE_BYTES", 0)
 
 
 def parse(text):
@@ -42,12 +48,26 @@ def test_sound_rows_arrive_as_an_array(rows, layout):
         '{"blocks": [[1, 2, 3, 9223372036854775808]]}',
     ],
 )
-def test_other_bodies_are_read_as_plain_json(text):
-    assert parse(text) == json.loads(text)
+def test_other_bodies_hold_the_values_of_plain_json(text):
+    assert json.loads(dumps(parse(text))) == json.loads(text)
+
+
+def test_every_list_of_a_document_is_sliced_however_deep():
+    document = {"gates": [{"scenery": {"blocks": ROWS[:n]}, "name": '"blocks": [[1,2,3,4]]'} for n in (1, 2)]}
+
+    parsed = json_rows.loads(json.dumps(document).encode(), "blocks", 4)
+
+    assert [gate["scenery"]["blocks"].shape for gate in parsed["gates"]] == [(1, 4), (2, 4)]
+    assert json.loads(dumps(parsed)) == document
+
+
+def test_an_error_names_its_own_line():
+    with pytest.raises(ParseError, match="line 3"):
+        parse('{"blocks": [[1, 2, 3, 4],\n[1, 2, 3, 4]],\noops}')
 
 
 def test_a_damaged_list_is_refused_or_read_as_plain_json_reads_it(monkeypatch):
-    monkeypatch.setattr(block_rows, "SLICE_BYTES", 5)
+    monkeypatch.setattr(json_rows, "SLICE_BYTES", 5)
     chance, refused = random.Random(1), 0
     for _ in range(2000):
         text = list(json.dumps(ROWS[:4]))
