@@ -20,7 +20,8 @@ Rows = NDArray[np.int64]
 WHOLE_BYTES = 256 * 1024  # Up to this size, parsing at once is quicker.
 # So short that a slice's lists are gone before the garbage collector would begin to trace them.
 SLICE_BYTES = 8_000
-_NUMBERS = re.compile(rb"[][0-9,\s-]{1,1000000}")
+# Also what a faulty or respelled row is likely to hold: 1.5, null, "7".
+_NUMBERS = re.compile(rb'(?:[][0-9a-zE.,\s+-]{1,100}+|"[0-9eE.+-]{1,40}"){1,10000}+')
 _BETWEEN_ROWS = re.compile(rb"\]\s*+(,)\s*+\[")
 
 
@@ -73,21 +74,25 @@ def _slices(body: bytes, start: int, end: int) -> Iterator[bytes]:
     yield body[start:end]
 
 
-def _read(body: bytes, start: int, end: int, width: int) -> Rows | None:
+def _read(body: bytes, start: int, end: int, width: int) -> Rows | list[Any] | None:
+    """Return an array of sound rows, a list of others, or None if the slices are not JSON."""
+
+    def parts() -> Iterator[list[Any]]:
+        return (orjson.loads(b"[%b]" % text) for text in _slices(body, start, end))
+
     rows, done = np.empty((body.count(b"[", start, end), width), dtype=np.int64), 0
-    for text in _slices(body, start, end):
-        try:
-            part = as_rows(orjson.loads(b"[%b]" % text), width)
-        except orjson.JSONDecodeError:
-            return None
-        if part is None:
-            return None
-        rows[done : done + len(part)] = part
-        done += len(part)
+    try:
+        for part in parts():
+            if (sound := as_rows(part, width)) is None:
+                return [row for part in parts() for row in part]
+            rows[done : done + len(sound)] = sound
+            done += len(sound)
+    except orjson.JSONDecodeError:
+        return None
     return rows
 
 
-def _put_back(document: Any, arrays: dict[str, Rows]) -> Any:
+def _put_back(document: Any, arrays: dict[str, Any]) -> Any:
     waiting = [document]
     while waiting and arrays:
         part = waiting.pop()

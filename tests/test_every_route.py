@@ -148,7 +148,9 @@ def client_of(who, request):
 def send(client, method, url):
     """Send a request, and undo whatever it did."""
     cookies = client.cookies.output(attrs=[], header="", sep=";")
-    with transaction.atomic():
+    undone = transaction.atomic()
+    undone._from_testcase = True  # It is not the product's.
+    with undone:
         # A name is no runtime field, so a gate's PUT needs the widest scope.
         response = client.generic(method, url, '{"name": "x"}', "application/json")
         transaction.set_rollback(True)

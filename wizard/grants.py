@@ -5,8 +5,8 @@ from typing import Any
 
 from gates.errors import Invalid
 from gates.models import AccessGrant, GateStructure
-from gates.services.play.grants import delete_grant, save_grant
-from gates.services.values import Errors, assign, check
+from gates.services.play.grants import change_grants
+from gates.services.values import Errors, Values, assign, check
 from gates.services.writes import Actor
 from wizard.entries import Entries, differing, time_text
 
@@ -75,10 +75,10 @@ def save_rows(gate: GateStructure, entries: Entries, original: Entries, actor: A
     """Store the admin's changes. Grants that others made or changed meanwhile stay as they are."""
     changed, removed = row_changes(entries, original)
     stored = {str(grant.pk): grant for grant in gate.grants.all()}
-    for row in removed & stored.keys():
-        delete_grant(stored[row], actor=actor)
-    for row, values in changed.items():
-        if row in stored:
-            save_grant(stored[row], differing(values, row_values(original, row)), BLANK_ROW, actor=actor)
-        else:
-            save_grant(AccessGrant(gate=gate), values, BLANK_ROW, actor=actor)
+    saved: list[tuple[AccessGrant, Values]] = [
+        (stored[row], differing(values, row_values(original, row)))
+        if row in stored
+        else (AccessGrant(gate=gate), values)
+        for row, values in changed.items()
+    ]
+    change_grants(gate, [stored[row] for row in removed & stored.keys()], saved, actor=actor)

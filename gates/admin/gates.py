@@ -124,6 +124,9 @@ class SnapshotAdmin(ReadOnlyAdmin):
     search_fields = ["gate_structure__name", "minecraft_block_ref__namespace_key"]
     show_full_result_count = False
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[GateBlockSnapshot]:
+        return super().get_queryset(request).filter(gate_structure__staging=None)
+
 
 @admin.register(GateCapture)
 class CaptureAdmin(ReadOnlyAdmin):
@@ -132,7 +135,8 @@ class CaptureAdmin(ReadOnlyAdmin):
     search_fields = ["animation_id", "=gate_id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[GateCapture]:
-        return GateCapture.objects.defer(*GateCapture.BLOBS)
+        staged = GateStructure.with_staged.exclude(staging=None).values("pk")
+        return GateCapture.objects.exclude(gate_id__in=staged).defer(*GateCapture.BLOBS)
 
 
 @admin.register(Staging)

@@ -181,7 +181,7 @@ class GateStructure(Named):
     # When the clock next has to settle, close or respawn this gate.
     due_at = models.DateTimeField(null=True, editable=False, db_index=True)
 
-    # Set while its import runs. Such a gate claims its name and its cells, but nobody sees it.
+    # Set while its import runs. Such a gate keeps its name from others, who do not see it otherwise.
     staging = models.ForeignKey(
         Staging, models.PROTECT, related_name="+", null=True, editable=False, db_index=False
     )

@@ -99,11 +99,15 @@ class MinecraftBlockRef(models.Model):
             raise ValidationError({"block_state_string": str(error)}) from error
 
 
+def read_material_list(value: object) -> list[object]:
+    references = read_list(value)
+    if len(references) > MAX_LISTED_MATERIALS:
+        raise ValidationError(f"List at most {MAX_LISTED_MATERIALS:,} materials.")
+    return references
+
+
 class MaterialListField(JSONTextField):
     """Materials, stored as namespaced ids, so that a list means the same in every installation."""
 
     def read(self, value: object) -> object:
-        references = read_list(value)
-        if len(references) > MAX_LISTED_MATERIALS:
-            raise ValidationError(f"List at most {MAX_LISTED_MATERIALS:,} materials.")
-        return MinecraftMaterialRef.objects.keys_for(references)
+        return MinecraftMaterialRef.objects.keys_for(read_material_list(value))

@@ -82,7 +82,7 @@ class District(Named):
         constraints = [models.UniqueConstraint(fields=["domain", "name_key"], name="unique_district_name")]
 
     def clean(self) -> None:
-        if self.pk and self.gates.exclude(domain_id=self.domain_id).exists():
+        if self.pk and self.gates(manager="with_staged").exclude(domain_id=self.domain_id).exists():
             raise ValidationError({"domain": "Gates stand in this district. Move them to another one first."})
         super().clean()
 
@@ -97,6 +97,6 @@ class Street(Named):
         constraints = [models.UniqueConstraint(fields=["district", "name_key"], name="unique_street_name")]
 
     def clean(self) -> None:
-        if self.pk and self.gates.exclude(district_id=self.district_id).exists():
+        if self.pk and self.gates(manager="with_staged").exclude(district_id=self.district_id).exists():
             raise ValidationError({"district": "Gates stand in this street. Move them to another one first."})
         super().clean()

@@ -10,7 +10,7 @@ from gates.models import MinecraftBlockRef, MinecraftMaterialRef
 from gates.services.records import insert_rows
 from gates.services.writes import write
 
-_FEW = 500  # For more, reading the whole table is as quick.
+_AT_ONCE = 2000
 
 
 def _kind(state: str) -> str:
@@ -27,13 +27,18 @@ def _category(block_id: str) -> str:
     return "BUILDING_BLOCKS" if known.full_cube else "SHAPED_BLOCKS"
 
 
-@write
 def register_materials(states: Iterable[str]) -> list[int]:
     """Give each block id a row, so that pickers also offer the blocks of mods. Returns the new rows' ids."""
+    keys = sorted({id_of(state) for state in states})
+    return [pk for start in range(0, len(keys), _AT_ONCE) for pk in _register(keys[start : start + _AT_ONCE])]
+
+
+@write
+def _register(keys: list[str]) -> list[int]:
     materials = MinecraftMaterialRef.objects
-    wanted = {id_of(state) for state in states}
-    known = materials.filter(namespace_key__in=wanted) if len(wanted) < _FEW else materials.all()
-    missing = wanted - set(known.values_list("namespace_key", flat=True))
+    missing = set(keys) - set(
+        materials.filter(namespace_key__in=keys).values_list("namespace_key", flat=True)
+    )
     # Numbered here, so that every new installation gives a material the same id.
     first = (materials.aggregate(id=Max("id"))["id"] or 0) + 1
     rows = [(number, key, _category(key), "") for number, key in enumerate(sorted(missing), first)]

@@ -63,14 +63,14 @@ _one_at_a_time = threading.RLock()
 
 
 @contextmanager
-def between_preparations() -> Iterator[bool]:
+def between_preparations(while_waiting: Callable[[], object] = lambda: None) -> Iterator[bool]:
     """Wait until no other thread is preparing a write, and keep it so. Gives whether that took a wait."""
     if connection.in_atomic_block:  # The other thread may be waiting for this transaction.
         yield False
         return
     waited = not _one_at_a_time.acquire(blocking=False)
-    if waited:
-        _one_at_a_time.acquire()
+    while waited and not _one_at_a_time.acquire(timeout=2):
+        while_waiting()
     try:
         yield waited
     finally:
@@ -115,8 +115,8 @@ def _persist(bench: _Bench, attempt: Callable[[], R]) -> R:
 def prepared(key: Hashable, work: Callable[[], R]) -> R:
     """Return what `work` does; in a `prepared_write`, from a run outside the lock.
 
-    `work` writes nothing, and sees nothing that the write has added. `key` holds whatever it is given that
-    could differ in the write's next round; what it reads for itself, it tells to `depends_on`.
+    `work` sees nothing that the write has added, and is not undone with it. `key` holds whatever it is given
+    that could differ in the write's next round; what it reads for itself, it tells to `depends_on`.
     """
     bench = _bench.get()
     if bench is None:

@@ -61,6 +61,15 @@ def test_every_list_of_a_document_is_sliced_however_deep():
     assert json.loads(dumps(parsed)) == document
 
 
+@pytest.mark.parametrize("odd", [64.0, "64", None])
+def test_odd_rows_are_parsed_in_slices_too(monkeypatch, odd):
+    document, sizes, loads = {"blocks": [*ROWS, [odd] * 4], "1": 2}, [], json_rows.orjson.loads
+    monkeypatch.setattr(json_rows.orjson, "loads", lambda text: sizes.append(len(text)) or loads(text))
+
+    assert parse(json.dumps(document)) == document
+    assert max(sizes) < 2 * json_rows.SLICE_BYTES
+
+
 def test_an_error_names_its_own_line():
     with pytest.raises(ParseError, match="line 3"):
         parse('{"blocks": [[1, 2, 3, 4],\n[1, 2, 3, 4]],\noops}')

@@ -11,6 +11,7 @@ from gates.geometry import BlockSet, Capture
 from gates.models import CaptureStatus, GateCapture, GateStructure, Staging, State
 from gates.services.design.capture import adopt, refuse_stranding, save_gate, sign
 from gates.services.design.gate_values import read_gate, values_of_gate
+from gates.services.design.snapshot_rows import thin_out_rows
 from gates.services.design.surveys import (
     build_from,
     build_from_stored,
@@ -23,7 +24,7 @@ from gates.services.play import runtime
 from gates.services.play.states import enter
 from gates.services.preparing import prepared, prepared_write
 from gates.services.values import Values, assign
-from gates.services.writes import Actor, write
+from gates.services.writes import Actor
 
 PLAY_FIELDS = ("is_opened", "is_destroyed", "is_locked", "health_current")
 
@@ -158,11 +159,12 @@ def _refuse_new_closed_pose(gate: GateStructure, previous: GateCapture, capture:
         )
 
 
-@write
+@prepared_write
 def delete_gate(gate_id: int, *, actor: Actor, force: bool = False, seen_revision: int | None = None) -> None:
     """Delete a gate. Its history and captures stay, so that it can be restored."""
     gate = _as_seen(gate_id, seen_revision)
     refuse_stranding(gate, force=force)
+    thin_out_rows(gate_id)
     emit(
         "gate.deleted", world_id=gate.world_id, gate_id=gate.pk, by=actor.name, animationId=gate.animation_id
     )

@@ -1,7 +1,8 @@
 """The rows of `GateBlockSnapshot`, which repeat a gate's capture a block at a time.
 
 MySQL takes a second over the rows of the largest gate, which is too long for one write. So they are added
-in parts, in their order. Until all are there the capture's count tells so, and a reader adds the rest itself.
+in parts from the first on, and deleted in parts from the last. While some are missing the capture's count
+tells so, and a reader adds the rest itself.
 """
 
 from datetime import datetime
@@ -9,13 +10,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, F, Max, OuterRef
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models.functions import Length
+from numpy.typing import NDArray
 
 from gates.errors import Conflict
 from gates.geometry.cells import used_in
 from gates.models import GateBlockSnapshot, GateCapture, GateStructure
 from gates.services.materials import block_ref_ids
-from gates.services.preparing import afterwards
+from gates.services.preparing import afterwards, prepared
 from gates.services.records import insert_rows
 from gates.services.writes import write
 
@@ -26,12 +29,31 @@ _MOST_READS = 10
 
 def replace_rows(gate: GateStructure) -> None:
     """Give a saved gate the rows of its capture. Those that do not fit into this write follow it."""
-    deleted = gate.snapshots.all().delete()[0]
-    if capture := gate.capture:
-        # At least one, from which a reader learns how many there must be.
-        added = _add_rows(gate.pk, capture, 0, 1 if deleted > ROWS_AT_ONCE else ROWS_AT_ONCE)
-        if added < capture.block_count:
-            afterwards(partial(_complete, gate.pk))
+    thin_out_rows(gate.pk)
+    gate.snapshots.all().delete()
+    if gate.capture and _add_rows(gate.pk, gate.capture, 0) < gate.capture.block_count:
+        afterwards(partial(_complete, gate.pk))
+
+
+def thin_out_rows(gate_id: int) -> None:
+    """Before a gate's rows are deleted: leave no more of them than one write can take."""
+    rows = GateBlockSnapshot.objects.filter(gate_structure_id=gate_id)
+    if rows.filter(Q(sort_order__gte=ROWS_AT_ONCE) | ~Q(block_entity="")).exists():
+        prepared((_delete_later_parts, gate_id), partial(_delete_later_parts, rows))
+
+
+def _delete_later_parts(rows: QuerySet[GateBlockSnapshot]) -> None:
+    sizes, starts = np.array(list(rows.values_list(Length("block_entity"), flat=True))), [0]
+    while (start := starts[-1] + _part_length(sizes[starts[-1] :])) < len(sizes):
+        starts.append(start)
+    for start in reversed(starts[1:]):
+        write(rows.filter(sort_order__gte=start).delete)()
+
+
+def _part_length(entity_sizes: NDArray[np.int64]) -> int:
+    """Return how many of these rows fit into a write. That is at least one, if there is any."""
+    totals = entity_sizes[:ROWS_AT_ONCE].cumsum()
+    return min(len(totals), 1 + int(np.searchsorted(totals, _ENTITY_BYTES_AT_ONCE)))
 
 
 def read_rows_of(gate: GateStructure, *columns: str) -> list[tuple[Any, ...]]:
@@ -69,15 +91,14 @@ def _add_next_rows(gate_id: int, capture: GateCapture) -> int:
     if gate is None:
         return 0
     last = gate.snapshots.aggregate(last=Max("sort_order"))["last"]
-    return _add_rows(gate_id, capture, 0 if last is None else last + 1, ROWS_AT_ONCE)
+    return _add_rows(gate_id, capture, 0 if last is None else last + 1)
 
 
-def _add_rows(gate_id: int, capture: GateCapture, first: int, most: int) -> int:
-    """Add up to `most` rows from a place in the order on, and return how many."""
+def _add_rows(gate_id: int, capture: GateCapture, first: int) -> int:
+    """Add a part of the rows, from a place in their order on, and return how many."""
     snapshot = capture.snapshot
-    indices = snapshot.indices[first : first + most]
-    sizes = np.array([len(block.entity) for block in snapshot.palette])[indices].cumsum()
-    indices = indices[: 1 + np.searchsorted(sizes, _ENTITY_BYTES_AT_ONCE)]
+    sizes = np.array([len(block.entity) for block in snapshot.palette])[snapshot.indices[first:]]
+    indices = snapshot.indices[first : first + _part_length(sizes)]
     used = {index: snapshot.palette[index] for index in used_in(indices)}
     ref_ids = block_ref_ids(block.state for block in used.values())
     held = {index: (ref_ids[block.state], block.entity) for index, block in used.items()}

@@ -80,17 +80,22 @@ def recapture_gate(
     return difference
 
 
-@prepared_write
 def recapture_outcome(gate_id: int, *, actor: Actor) -> Outcome:
     """Recapture a gate, and turn a refusal into a result, so that one gate cannot stop the others."""
     try:
-        gate = current_gate(gate_id)
-        difference = recapture_gate(gate_id, actor=actor)
+        return _recapture_and_tell(gate_id, actor)
     except GateStructure.DoesNotExist:
         return Outcome(gate_id, "", "NOT_FOUND", "No gate has this id. It may have been deleted.")
     except Refusal as refusal:
+        name = GateStructure.objects.filter(pk=gate_id).values_list("name", flat=True).first() or ""
         codes = [finding.code for finding in refusal.findings if finding.severity == "error"]
-        return Outcome(gate_id, gate.name, [*codes, "NOT_AT_REST"][0], refusal.message, refusal.findings)
+        return Outcome(gate_id, name, [*codes, "NOT_AT_REST"][0], refusal.message, refusal.findings)
+
+
+@prepared_write
+def _recapture_and_tell(gate_id: int, actor: Actor) -> Outcome:
+    gate = current_gate(gate_id)
+    difference = recapture_gate(gate_id, actor=actor)
     findings = difference.capture.findings
     if difference.capture.animation is None:
         message = "The world's blocks are unknown here. Import them, and recapture again."

@@ -5,6 +5,8 @@ import dataclasses
 from collections.abc import Callable, Hashable
 from functools import cache
 
+from django.db.models import Q
+
 from gates import geometry
 from gates.blocks.volume import UNKNOWN, Box
 from gates.errors import Invalid
@@ -41,24 +43,21 @@ def _touching(gate: GateStructure, box: Box) -> list[tuple[str, int]]:
     """Return the name and the capture's id of each other gate whose bounds touch a box."""
     touching = {f"capture__min_{axis}__lte": high for axis, high in zip("xyz", box.max, strict=True)}
     touching |= {f"capture__max_{axis}__gte": low for axis, low in zip("xyz", box.min, strict=True)}
-    others = GateStructure.with_staged.filter(world_id=gate.world_id, **touching).exclude(pk=gate.pk)
-    return [
-        (f"{name} (being imported)" if staging_id not in (None, gate.staging_id) else name, capture_id)
-        for name, capture_id, staging_id in others.values_list("name", "capture_id", "staging_id")
-    ]
+    # A staged gate may never come, so only those of its own import reckon with it.
+    known = Q(staging=None) | Q(staging=gate.staging_id)
+    others = GateStructure.with_staged.filter(known, world_id=gate.world_id, **touching).exclude(pk=gate.pk)
+    return list(others.values_list("name", "capture_id"))
 
 
 def _site(gate: GateStructure) -> Site:
     @cache
-    def placed(name: str, capture_id: int) -> PlacedGate | None:
-        # The captures of an import that failed are deleted.
-        capture = GateCapture.objects.filter(pk=capture_id).first()
-        return _placed(name, capture) if capture else None
+    def placed(name: str, capture_id: int) -> PlacedGate:
+        return _placed(name, GateCapture.objects.get(pk=capture_id))
 
     def neighbours(box: Box) -> list[PlacedGate]:
         found = _touching(gate, box)
         depends_on(lambda: _touching(gate, box) == found)
-        return [other for name, capture_id in found if (other := placed(name, capture_id))]
+        return [placed(*other) for other in found]
 
     return Site(world_view(gate.world), gate.world.min_y, gate.world.max_y, neighbours)
 

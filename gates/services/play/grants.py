@@ -7,9 +7,9 @@ from django.db.models import Max
 
 from gates.models import AccessGrant, GateStructure
 from gates.models.access_log import AccessChange
-from gates.models.deleted import line_of
+from gates.models.deleted import GRANT_FIELDS, line_of
 from gates.services.records import delete_record, save_record
-from gates.services.values import Values
+from gates.services.values import Values, assign, check
 from gates.services.writes import Actor, write
 
 Line = dict[str, Any] | None
@@ -35,14 +35,30 @@ def delete_grant(grant: AccessGrant, *, actor: Actor) -> None:
         delete_record(stored)
 
 
+@write
+def change_grants(
+    gate: GateStructure, removed: list[AccessGrant], saved: list[tuple[AccessGrant, Values]], *, actor: Actor
+) -> None:
+    """Delete some of a gate's lines, and add or change others, in far less time than one by one."""
+    changes: list[tuple[Line, Line]] = [(line_of(grant), None) for grant in removed]
+    for grant, values in saved:
+        before = line_of(grant) if grant.pk else None
+        check(grant, assign(grant, values, GRANT_FIELDS), GRANT_FIELDS)
+        changes.append((before, line_of(grant)))
+    gate.grants.filter(pk__in=[grant.pk for grant in removed]).delete()
+    AccessGrant.objects.bulk_update([grant for grant, _ in saved if grant.pk], GRANT_FIELDS)
+    AccessGrant.objects.bulk_create([grant for grant, _ in saved if not grant.pk])
+    _note_all(gate, changes, actor)
+
+
 def _note(gate: GateStructure, before: Line, after: Line, actor: Actor) -> None:
-    if before != after:
-        AccessChange.objects.create(
-            gate_id=gate.pk,
-            gate_name=gate.name,
-            follows=GateStructure.history.aggregate(newest=Max("history_id"))["newest"] or 0,
-            before=before,
-            after=after,
-            actor=actor.name,
-            door=actor.door,
+    _note_all(gate, [(before, after)], actor)
+
+
+def _note_all(gate: GateStructure, changes: list[tuple[Line, Line]], actor: Actor) -> None:
+    if changes := [(before, after) for before, after in changes if before != after]:
+        follows = GateStructure.history.aggregate(newest=Max("history_id"))["newest"] or 0
+        common = {"gate_id": gate.pk, "gate_name": gate.name, "actor": actor.name, "door": actor.door}
+        AccessChange.objects.bulk_create(
+            AccessChange(follows=follows, before=before, after=after, **common) for before, after in changes
         )

@@ -5,7 +5,7 @@ all. If that is never reached, the gates go again, with the worlds, places and m
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.apps import apps
@@ -17,12 +17,18 @@ from gates.errors import Conflict
 from gates.models import GateCapture, GateStructure, Staging
 from gates.services.design.animations import gates_with_captures
 from gates.services.design.capture import sign
+from gates.services.design.snapshot_rows import thin_out_rows
 from gates.services.events import emit_all
 from gates.services.play.runtime import news_of
+from gates.services.preparing import prepared_write
 from gates.services.writes import Actor, write
 
 # Longer than any one gate takes. After this long without a word, the process is taken for dead.
 SILENCE = timedelta(seconds=50)
+
+
+class Overtaken(Conflict):
+    """A gate has come to stand beside a staged one, which was checked without it."""
 
 
 @contextmanager
@@ -38,17 +44,29 @@ def staged() -> Iterator[Staging]:
 @write
 def keep_alive(staging: Staging, added: Iterable[models.Model] = ()) -> None:
     """Note progress and new records, or stop an import that has been given up for dead."""
-    staging.added += [[record._meta.label_lower, record.pk] for record in added]
+    news: dict[str, object] = {"alive_at": timezone.now()}
+    if records := [[record._meta.label_lower, record.pk] for record in added]:
+        news["added"] = staging.added = staging.added + records
     running = Staging.objects.filter(pk=staging.pk, alive_at__isnull=False)
-    if not running.update(added=staging.added, alive_at=timezone.now()):
+    if not running.update(**news):
         raise Conflict("The import was stopped before it finished, and none of it was added. Try again.")
 
 
+def captures_in_use() -> set[int]:
+    return set(GateStructure.objects.filter(capture__isnull=False).values_list("capture_id", flat=True))
+
+
 @write
-def publish(staging: Staging, *, actor: Actor, reason: str) -> list[GateStructure]:
-    """Show the staged gates, each with its first record in the history and its event."""
+def publish(staging: Staging, seen: set[int], *, actor: Actor, reason: str) -> list[GateStructure]:
+    """Show the staged gates, each with its first record in the history and its event.
+
+    `seen` is `captures_in_use` from before the first was staged.
+    """
     keep_alive(staging)
     gates = list(gates_with_captures(staged=True).filter(staging=staging))
+    for other in gates_with_captures().filter(capture__in=captures_in_use() - seen):
+        if any(_meet(gate, other) for gate in gates):
+            raise Overtaken(f"{other} changed beside these gates meanwhile, so none was added. Try again.")
     GateStructure.with_staged.filter(staging=staging).update(staging=None)
     Staging.objects.filter(pk=staging.pk).delete()
     for gate in gates:
@@ -58,6 +76,12 @@ def publish(staging: Staging, *, actor: Actor, reason: str) -> list[GateStructur
     GateStructure.history.bulk_history_create(gates, custom_historical_attrs=signature)
     emit_all([news_of(gate, "gate.created", actor) for gate in gates])
     return gates
+
+
+def _meet(gate: GateStructure, other: GateStructure) -> bool:
+    if gate.world_id != other.world_id or gate.capture is None or other.capture is None:
+        return False
+    return gate.capture.bounds.grown(1).overlap(other.capture.bounds) is not None
 
 
 def tidy_stagings(now: datetime) -> None:
@@ -72,9 +96,7 @@ def _take_back(which: Q) -> None:
         for gate_id in list(GateStructure.with_staged.filter(staging=staging).values_list("pk", flat=True)):
             _remove_gate(gate_id)
         for model, pk in reversed(staging.added):
-            # Somebody may have begun to use it.
-            with suppress(models.ProtectedError):
-                write(apps.get_model(model)._base_manager.filter(pk=pk).delete)()
+            _remove_if_unused(apps.get_model(model), pk)
         write(staging.delete)()
 
 
@@ -86,7 +108,19 @@ def _give_up(which: Q) -> list[Staging]:
 
 
 @write
+def _remove_if_unused(model: type[models.Model], pk: int) -> None:
+    """Whatever refers to a record is somebody else's work, and would go with it."""
+    for link in model._meta.get_fields(include_hidden=True):
+        if isinstance(link, models.ForeignObjectRel):
+            users = link.field.model._base_manager.filter(**{link.field.attname: pk})
+            if users.exists():
+                return
+    model._base_manager.filter(pk=pk).delete()
+
+
+@prepared_write
 def _remove_gate(gate_id: int) -> None:
+    thin_out_rows(gate_id)
     GateStructure.with_staged.filter(pk=gate_id).delete()
     GateStructure.history.filter(id=gate_id).delete()  # Deleting has just begun it.
     GateCapture.objects.filter(gate_id=gate_id).defer(*GateCapture.BLOBS).delete()

@@ -1,6 +1,7 @@
 """Importing a file of gates: all of them, or none."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +14,7 @@ from gates.blocks.state import StateError, normalize_state
 from gates.blocks.view import WorldView
 from gates.errors import Invalid
 from gates.geometry import Animation, BlockSet, DesignError, PlacedGate, Site
-from gates.inputs import read_list, read_text
+from gates.inputs import read_text
 from gates.models import (
     AccessGrant,
     District,
@@ -26,6 +27,7 @@ from gates.models import (
     World,
 )
 from gates.models.fields import name_key
+from gates.models.materials import read_material_list
 from gates.services.design.capture import capture_waiting_gates, refuse_errors
 from gates.services.design.gate_values import design_of, read_gate
 from gates.services.design.gates import create_gate
@@ -36,11 +38,12 @@ from gates.services.records import save_record
 from gates.services.upkeep.footing import built_over
 from gates.services.upkeep.gate_files import MATERIALS, WORLD_FIELDS, Entry, naming_gate, read_gates, within
 from gates.services.upkeep.history import add_grants, read_grant
-from gates.services.upkeep.staging import keep_alive, publish, staged
+from gates.services.upkeep.staging import Overtaken, captures_in_use, keep_alive, publish, staged
 from gates.services.values import Values, optional, required
 from gates.services.worlds.world_blocks import world_version
 from gates.services.writes import Actor, write
 
+_RESTARTS = 2
 _MATERIAL_LISTS = ("scan_material_whitelist", "scan_material_blacklist")
 
 
@@ -52,16 +55,26 @@ class Imported:
 
 def import_gates(data: bytes, *, world: World | None = None, actor: Actor) -> Imported:
     """Create the gates of an export, with the places that they name. `world` replaces the file's worlds."""
-    entries, imported = read_gates(data), Imported()
+    entries = read_gates(data)
+    for _ in range(_RESTARTS):
+        with suppress(Overtaken):
+            return _import(entries, world, actor)
+    return _import(entries, world, actor)
+
+
+def _import(entries: list[Entry], world: World | None, actor: Actor) -> Imported:
+    imported, seen = Imported(), captures_in_use()
     versions: dict[World, str] = {}
     with staged() as staging:
         for entry in entries:
             with naming_gate(entry.number, entry.values.get("name")):
-                values = _settings(staging, entry, world, imported.notes)
+                values = (
+                    entry.values | _place(staging, entry, world, imported.notes) | _materials(staging, entry)
+                )
                 if values["world"] not in versions:
                     versions[values["world"]] = world_version(values["world"])
                 _stage(staging, entry, values, imported.notes, actor)
-        imported.gates = publish(staging, actor=actor, reason="Imported")
+        imported.gates = publish(staging, seen, actor=actor, reason="Imported")
     for used, version in versions.items():
         if world_version(used) != version:  # Blocks have arrived while the gates were hidden.
             capture_waiting_gates(used, actor)
@@ -71,13 +84,12 @@ def import_gates(data: bytes, *, world: World | None = None, actor: Actor) -> Im
 
 
 @write
-def _settings(staging: Staging, entry: Entry, world: World | None, notes: list[str]) -> dict[str, Any]:
-    """Return a gate's values, and add the world, the places and the materials that are missing."""
+def _place(staging: Staging, entry: Entry, world: World | None, notes: list[str]) -> dict[str, Any]:
+    """Return a gate's world and places, and add those that are missing."""
     added: list[Model] = []
-    world = world or _world(entry, added, notes)
-    values = entry.values | _places(entry, world, added, notes) | _materials(entry, added)
+    places = _places(entry, world or _world(entry, added, notes), added, notes)
     keep_alive(staging, added)
-    return values
+    return places
 
 
 def _stage(staging: Staging, entry: Entry, values: Values, notes: list[str], actor: Actor) -> None:
@@ -161,19 +173,21 @@ def _read_material(value: object) -> str:
     raise ValidationError("Give a block's id, such as minecraft:oak_planks.")
 
 
-def _materials(entry: Entry, added: list[Model]) -> dict[str, Any]:
+def _materials(staging: Staging, entry: Entry) -> dict[str, Any]:
     """Read the materials by name. One of a mod or of another version may have no row here yet."""
     values: dict[str, Any] = {
         name: optional(entry.values, key, _read_material) for key, name in MATERIALS.items()
     }
     names = [name for name in values.values() if name]
     for key in _MATERIAL_LISTS:
-        values[key] = optional(entry.values, key, lambda items: [*map(_read_material, read_list(items))])
+        values[key] = optional(
+            entry.values, key, lambda items: [*map(_read_material, read_material_list(items))]
+        )
         names += values[key] or []
     # Only what the gate's own blocks vouch for may be added to the game's ids: the rest could be a typo.
     blocks = [block.state for block in entry.snapshot.palette] if entry.snapshot else []
-    if wanted := blocks + [name for name in names if not name.startswith("minecraft:")]:
-        added += MinecraftMaterialRef.objects.filter(pk__in=register_materials(wanted))
+    if added := register_materials(blocks + [name for name in names if not name.startswith("minecraft:")]):
+        keep_alive(staging, [MinecraftMaterialRef(pk=pk) for pk in added])
     return values
 
 

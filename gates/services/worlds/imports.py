@@ -89,7 +89,7 @@ def fill_import(source: WorldImport, contents: WorldFile, origin: Point | None) 
     source.box, source.notes, source.progress = contents.bounds, contents.notes, 100
     source.busiest = list(moved(writer.busiest or source.box.min, source.box.min, -1))
     # Or a plugin that keeps sending the blocks around a gate could keep its capture from ever being saved.
-    with between_preparations():
+    with between_preparations(lambda: keep_alive(source)):
         return _finish(source, origin or (source.box.min if contents.placed else None))
 
 

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from gates.blocks.state import Block
 from gates.services import clock
 from gates.services.design import snapshot_rows
-from gates.services.design.gates import update_gate
+from gates.services.design.gates import delete_gate, update_gate
 from tests.builds import PLANKS, STONE, fill
 
 BLOCKS = fill((0, 64, 0), (2, 67, 0), PLANKS) | fill((1, 64, 0), (1, 67, 0), STONE)
@@ -48,6 +48,21 @@ def test_the_clock_adds_what_a_crash_cut_off(gate):
     clock.tick()
 
     assert list(gate.snapshots.values_list("sort_order", flat=True)) == list(range(12))
+
+
+def test_rows_are_deleted_in_parts_too(gate, actor):
+    counts = []
+
+    def count(execute, sql, parameters, many, context):
+        result = execute(sql, parameters, many, context)
+        if sql.startswith("DELETE") and "gateblocksnapshot" in sql:
+            counts.append(context["cursor"].rowcount)
+        return result
+
+    with connection.execute_wrapper(count):
+        delete_gate(gate.pk, actor=actor)
+
+    assert counts == [2, 5, 5]
 
 
 def test_long_texts_make_the_parts_smaller(monkeypatch, build, make_gate):

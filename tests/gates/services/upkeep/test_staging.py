@@ -8,11 +8,14 @@ from django.apps import apps
 from django.utils import timezone
 
 from gates.errors import Conflict, Invalid
-from gates.models import Domain, Event, GateStructure, MinecraftBlockRef, Staging, World
+from gates.models import District, Domain, Event, GateStructure, MinecraftBlockRef, Staging, World
+from gates.models.access import DomainOwner
+from gates.models.sources import WorldImport
 from gates.names import camel
 from gates.services import clock
 from gates.services.upkeep import staging, transfer
 from gates.services.upkeep.transfer import import_gates
+from gates.triggers.models import Trigger
 from tests.builds import PLANKS, PORTCULLIS, fill
 
 MOD = "somemod:steel"
@@ -43,6 +46,7 @@ def all_rows():
 def before_publishing(monkeypatch):
     def before_publishing(action):
         def publish(*arguments, **options):
+            monkeypatch.setattr(transfer, "publish", staging.publish)
             Context().run(action)
             return staging.publish(*arguments, **options)
 
@@ -59,6 +63,8 @@ def test_nobody_sees_a_gate_until_all_are_there(api, admin_client, district, act
         assert api.get("/api/sync").json()["gates"] == api.get("/api/GateStructures").json() == []
         assert not Event.objects.exists() and not GateStructure.history.exists()
         assert [world.gate_count for world in admin_client.get("/worlds/").context["worlds"]] == [0, 0]
+        for model in ("gatestructure", "gateblocksnapshot", "gatecapture", "accessgrant"):
+            assert admin_client.get(f"/admin/gates/{model}/").context["cl"].result_count == 0
 
     before_publishing(look)
     gates = import_gates(TWO, actor=actor).gates
@@ -74,19 +80,53 @@ def test_nobody_sees_a_gate_until_all_are_there(api, admin_client, district, act
     assert not Staging.objects.exists()
 
 
-def test_a_hidden_gate_keeps_its_name_its_slug_and_its_cells(make_gate, build, actor, before_publishing):
-    build(fill((0, 64, 0), (2, 67, 0), MOD))
+def test_a_hidden_gate_keeps_its_name_its_slug_and_its_place(
+    api, make_gate, district, actor, before_publishing
+):
     far = {"anchor_point": (900, 64, 0), "reference_point1": (902, 64, 0), "reference_point2": (900, 64, 1)}
+    other = Domain.objects.create(name="Other", world=district.domain.world)
 
     def intrude():
-        for values in {"name": "first", **far}, {"name": "Rival"}:
-            with pytest.raises(Invalid, match="being imported"):
-                make_gate(**values)
+        with pytest.raises(Invalid, match="being imported"):
+            make_gate(name="first", **far)
+        assert api.put(f"/api/districts/{district.pk}", {"domainId": other.pk}).status_code == 400
         assert make_gate(name="First!", **far).slug == "first-2"
 
     before_publishing(intrude)
 
     assert [gate.slug for gate in import_gates(TWO, actor=actor).gates] == ["first", "second"]
+
+
+def test_a_gate_that_is_made_meanwhile_goes_first(make_gate, build, actor, before_publishing):
+    build(fill((0, 64, 0), (2, 67, 0), MOD))
+    before_publishing(lambda: make_gate(name="Rival"))
+
+    with pytest.raises(Invalid, match=r"Gate 1 .*Rival"):
+        import_gates(TWO, actor=actor)
+
+    assert GateStructure.with_staged.get().name == "Rival"
+
+
+def test_a_neighbour_that_is_made_meanwhile_holds_nothing_of_a_hidden_gate(
+    make_gate, build, actor, before_publishing
+):
+    build(fill((0, 60, 0), (2, 63, 0), PLANKS))
+    below = {"anchor_point": (0, 60, 0), "reference_point1": (2, 60, 0), "reference_point2": (0, 60, 1)}
+    before_publishing(lambda: make_gate(name="Below", **below))
+
+    import_gates(TWO, actor=actor)
+
+    assert [gate.name for gate in GateStructure.objects.all()] == ["Below", "First", "Second"]
+    assert len(GateStructure.objects.get(name="Below").capture.animation.blocks(60)) == 12
+
+
+def test_too_long_a_list_of_materials_is_refused_before_any_is_added(
+    district, actor, django_assert_max_num_queries
+):
+    file = file_of(entry("Picky", 0, scanMaterialBlacklist=[f"mod:block{n}" for n in range(2001)]))
+
+    with django_assert_max_num_queries(40), pytest.raises(Invalid, match="at most 2,000"):
+        import_gates(file, actor=actor)
 
 
 def test_a_refusal_takes_back_every_row(district, actor):
@@ -100,16 +140,25 @@ def test_a_refusal_takes_back_every_row(district, actor):
     assert all_rows() == before
 
 
-def test_a_place_that_somebody_has_begun_to_use_stays(district, actor, before_publishing):
+@pytest.mark.parametrize(
+    ("use", "kept"),
+    [
+        (lambda world: Trigger.objects.create(world=world, x=0, y=0, z=0, type="WARP"), [1, 0, 0]),
+        (lambda world: WorldImport.objects.create(world=world), [1, 0, 0]),
+        (lambda world: DomainOwner.objects.create(domain=world.domains.get(), player="Alex"), [1, 1, 0]),
+    ],
+    ids=["trigger", "blocks", "owner"],
+)
+def test_a_place_that_somebody_has_begun_to_use_stays(db, actor, before_publishing, use, kept):
     def use_and_fail():
-        Domain.objects.create(name="Mine", world=World.objects.get(name="new"))
+        use(World.objects.get())
         raise OSError
 
     before_publishing(use_and_fail)
     with pytest.raises(OSError):
-        import_gates(TWO, actor=actor)
+        import_gates(file_of(entry("First", 0)), actor=actor)
 
-    assert [domain.name for domain in Domain.objects.filter(world__name="new")] == ["Mine"]
+    assert [model.objects.count() for model in (World, Domain, District)] == kept
     assert not GateStructure.with_staged.exists()
 
 
