@@ -29,7 +29,7 @@ ROUNDS = ((("lint", "types", "django"), ("wheel",)), (("sqlite",), ("mariadb",),
 
 def pytest(suite: str, *more: str) -> list[str]:
     # Each further worker would set up the database suite's servers again, which costs more than it saves.
-    workers = [] if suite == "database" else ["--numprocesses=auto", "--dist=worksteal"]
+    workers = ["--numprocesses=auto", "--dist=worksteal"] if suite in ("all", "wheel") else []
     return ["pytest", "-q", "-ra", *workers, f"--suite={suite}", *more]
 
 
@@ -67,9 +67,9 @@ def run_stage(stage: str, more: list[str], output: IO[str]) -> bool | None:
     if stage == "mysql" and not install_mysql():
         say("MySQL 8.4 is installed with micromamba, which is not on this machine.")
         return False if os.environ.get("CI") else None
-    fewer = ["-m", "not one_server"] if stage == "mysql" and not os.environ.get("THOROUGH") else []
+    suite = "database" if os.environ.get("THOROUGH") else stage
     with DatabaseServer(mysql=stage == "mysql") as server:
-        return passes(pytest("database", *fewer, *more), DATABASE_URL=server.url("gatesite"))
+        return passes(pytest(suite, *more), DATABASE_URL=server.url("gatesite"))
 
 
 def run_lanes(lanes: list[list[str]], more: list[str]) -> list[tuple[str, bool | None, float]]:
@@ -104,6 +104,8 @@ def main() -> None:
         del os.environ[name]
     # The tests start many processes, each of which would compile the source again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # Nor need each start NumPy's threads, which spin for a while and are never used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     install_system_packages()
     install_python_packages("mysql", "dev")
     install_node_packages(for_tests=True)

@@ -11,7 +11,7 @@ from tests.reliability.forms import forms_in, messages_in
 from tests.reliability.hostile import JSON_VALUES, TEXTS, THOROUGH, Stage, compare, turns
 from tests.test_every_route import PARAMETER, all_routes
 
-pytestmark = pytest.mark.server_db
+pytestmark = [pytest.mark.server_db, pytest.mark.one_server]
 
 UNCLEAR = 999  # In place of the status of a refusal that has no short reason.
 HUGE_IDS = [2**31, 2**63, 10**30, "9" * 5000, "%00", "🏰"]
@@ -139,7 +139,6 @@ def test_api_bodies(stages):
     assert not (faults := compare(stages, probe)), faults
 
 
-@pytest.mark.one_server
 def test_api_paths_queries_and_uploads(stages):
     def probe(stage):
         texts, ids = turns(TEXTS, 1), turns({str(pk)[:20]: pk for pk in HUGE_IDS}, 1)
@@ -161,7 +160,6 @@ def test_api_paths_queries_and_uploads(stages):
     assert not (faults := compare(stages, probe)), faults
 
 
-@pytest.mark.one_server
 def test_headers(stages):
     def probe(stage):
         browser, texts, gate = stage.browser(), turns(TEXTS, 2), stage.fill("/api/gates/#")
@@ -195,7 +193,6 @@ def pages(stage):
     return [route for route in routes() if not re.match(left_out, route)]
 
 
-@pytest.mark.one_server
 def test_page_paths_and_queries(stages):
     def probe(stage):
         browser, texts = stage.browser(), turns(TEXTS, 1)
@@ -218,7 +215,6 @@ def test_page_paths_and_queries(stages):
     assert not (faults := compare(stages, probe)), faults
 
 
-@pytest.mark.one_server
 def test_page_forms(stages):
     """Last, since a form that is accepted changes the stage."""
 

@@ -10,7 +10,7 @@ from gates import geometry
 from gates.blocks.volume import Box
 from gates.errors import Conflict, Invalid, StaleRevision
 from gates.models import Event, GateStructure
-from gates.services import clock
+from gates.services import clock, preparing
 from gates.services.design.gates import delete_gate, update_gate
 from gates.services.design.snapshots import recapture_gate
 from gates.services.play import runtime
@@ -140,7 +140,8 @@ def test_blocks_that_arrive_elsewhere_cost_no_second_run(build, make_gate, meanw
     assert (make_gate().block_count, len(runs)) == (12, 1)
 
 
-def test_a_write_that_is_always_overtaken_gives_up_and_saves_nothing(build, make_gate, meanwhile):
+def test_a_write_that_is_always_overtaken_gives_up_and_saves_nothing(build, make_gate, meanwhile, monkeypatch):
+    monkeypatch.setattr(preparing, "MAX_ROUNDS", 4)
     meanwhile(lambda: build({}, Box(*LEAF)), every_time=True)
 
     with pytest.raises(Conflict, match="Try again"):
