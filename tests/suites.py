@@ -27,7 +27,9 @@ def _suites_of(test):
     if "one_server" in marks:
         return {"all", "database", "mariadb"}
     # On MariaDB, the sweeps of absurd input visit every page and form.
-    commits = fixtures & _COMMITTING or any(m.kwargs.get("transaction") for m in test.iter_markers("django_db"))
+    commits = fixtures & _COMMITTING or any(
+        m.kwargs.get("transaction") for m in test.iter_markers("django_db")
+    )
     if fixtures & _PAGE_CLIENTS and not commits and "server_db" not in marks:
         return {"all", "database", "mysql"}
     return {"all", "database", "mariadb", "mysql"}

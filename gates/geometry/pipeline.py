@@ -64,11 +64,20 @@ def capture(design: Design, site: Site, previous: PlacedGate | None = None) -> C
     return job.result
 
 
-def rebuild(design: Design, snapshot: BlockSet, site: Site, previous: PlacedGate | None = None) -> Capture:
-    """Compile and check a given closed pose, whichever pose the world shows the gate in."""
+def rebuild(
+    design: Design,
+    snapshot: BlockSet,
+    site: Site,
+    previous: PlacedGate | None = None,
+    built: BlockSet | None = None,
+) -> Capture:
+    """Compile and check a given closed pose, whichever pose the world shows the gate in.
+
+    `built` is the open pose of a gate that was captured open, for want of a `previous` that holds it.
+    """
     job = _Job(design, site)
     with job.running():
-        job.rebuild(snapshot, previous)
+        job.rebuild(snapshot, previous, built)
     return job.result
 
 
@@ -131,7 +140,7 @@ class _Job:
         survey.settle(box_of(sweep.cells).grown(1))
         self._finish(mover, closed, sweep, blocks)
 
-    def rebuild(self, snapshot: BlockSet, previous: PlacedGate | None) -> None:
+    def rebuild(self, snapshot: BlockSet, previous: PlacedGate | None, built: BlockSet | None) -> None:
         design, survey, result = self.design, self.survey, self.result
         check_limits(design)
         self.report(checks.check_facing(design))
@@ -146,7 +155,11 @@ class _Job:
             )
         mover, closed, sweep = self._move(self._admit(snapshot))
         if design.captured_open and previous and previous.captured_open:
-            sweep = ending_as_built(mover, sweep, previous.animation.blocks(previous.rest_tick))
+            built = previous.animation.blocks(previous.rest_tick)
+        elif built:
+            check_extent(design, built.cells)
+        if design.captured_open and built:
+            sweep = ending_as_built(mover, sweep, built)
 
         survey.settle(box_of(sweep.cells).grown(1))
         self._report_unswapped(sweep)

@@ -17,7 +17,7 @@ from gates import json_rows
 from gates.blocks.volume import WORLD_BORDER
 from gates.errors import Conflict, Invalid, Refusal, TooLarge
 from gates.geometry import BlockSet
-from gates.geometry.design import MAX_CELLS, MAX_CHANGES
+from gates.geometry.design import MAX_CELLS, MAX_CHANGES, GateType
 from gates.inputs import read_integer
 from gates.models import CaptureStatus, GateStructure
 from gates.models.deleted import GRANT_FIELDS, grants_of
@@ -47,6 +47,7 @@ _KNOWN = {
     "world",
     "snapshot",
     "scenery",
+    "open_pose",
     "grants",
 }
 
@@ -62,6 +63,7 @@ class Entry:
     snapshot: BlockSet | None
     scenery: BlockSet
     ignored: list[str]
+    open_pose: BlockSet | None = None
 
 
 def write_gates(gates: QuerySet[GateStructure]) -> bytes:
@@ -91,11 +93,18 @@ def _entry_of(gate: GateStructure) -> dict[str, Any]:
         entry[camel(field.name)] = (
             orjson.loads(value or "null") if isinstance(field, JSONTextField) else value
         )
+    if capture and rests_lowered(gate):
+        entry["openPose"] = capture.animation.blocks(capture.duration_ticks).mapped().to_arrays()
     return entry | {
         "grants": [{camel(name): value for name, value in grant.items()} for grant in grants_of(gate)],
         "snapshot": capture and capture.snapshot.to_arrays(),
         "scenery": capture and capture.scenery.to_arrays(),
     }
+
+
+def rests_lowered(gate: GateStructure) -> bool:
+    """Such a bridge's closed pose does not tell how its trapdoors and buttons were built."""
+    return gate.captured_open and gate.gate_type == GateType.DRAWBRIDGE
 
 
 def _check_size(gates: int = 0, blocks: int = 0, grants: int = 0, size: int = 0) -> None:
@@ -198,6 +207,7 @@ def _read_entry(number: int, gate: object) -> Entry:
         grants=grants,
         snapshot=_read_blocks(values, "snapshot", MAX_CELLS),
         scenery=_read_blocks(values, "scenery", 2 * MAX_CHANGES) or BlockSet.of({}),
+        open_pose=_read_blocks(values, "open_pose", MAX_CELLS),
         ignored=sorted({camel(name)[:40] for part, known in parts for name in part if name not in known}),
     )
 

@@ -36,11 +36,19 @@ from gates.services.play.states import due_time
 from gates.services.preparing import prepared_write
 from gates.services.records import save_record
 from gates.services.upkeep.footing import built_over
-from gates.services.upkeep.gate_files import MATERIALS, WORLD_FIELDS, Entry, naming_gate, read_gates, within
+from gates.services.upkeep.gate_files import (
+    MATERIALS,
+    WORLD_FIELDS,
+    Entry,
+    naming_gate,
+    read_gates,
+    rests_lowered,
+    within,
+)
 from gates.services.upkeep.history import add_grants, read_grant
 from gates.services.upkeep.staging import Overtaken, captures_in_use, keep_alive, publish, staged
 from gates.services.values import Values, optional, required
-from gates.services.worlds.world_blocks import world_version
+from gates.services.worlds.world_blocks import world_version, world_view
 from gates.services.writes import Actor, write
 
 _RESTARTS = 2
@@ -97,7 +105,7 @@ def _stage(staging: Staging, entry: Entry, values: Values, notes: list[str], act
     for number, grant in enumerate(entry.grants):
         with within(f"grants[{number}]"):
             grants.append(read_grant(grant))
-    recorded = None if entry.snapshot is None else _recorded(design, entry.snapshot, entry.scenery)
+    recorded = None if entry.snapshot is None else _recorded(design, entry.snapshot, entry)
     keep_alive(staging)
     gate = _create(staging, values, recorded, _slug(entry), actor)
     if recorded is None and gate.capture and gate.is_active:
@@ -192,12 +200,12 @@ def _materials(staging: Staging, entry: Entry) -> dict[str, Any]:
 
 
 def _rebuilt(
-    gate: GateStructure, snapshot: BlockSet, previous: PlacedGate | None
+    gate: GateStructure, snapshot: BlockSet, previous: PlacedGate | None, built: BlockSet | None = None
 ) -> tuple[Animation, BlockSet]:
     """Return the animation and the scenery of a closed pose in a world of which nothing else is known."""
     site = Site(WorldView.of(), gate.world.min_y, gate.world.max_y)
     try:
-        capture = geometry.rebuild(design_of(gate), snapshot, site, previous)
+        capture = geometry.rebuild(design_of(gate), snapshot, site, previous, built)
     except DesignError as error:
         raise Invalid(errors=error.errors) from error
     refuse_errors(capture)
@@ -205,10 +213,15 @@ def _rebuilt(
     return capture.animation, capture.scenery
 
 
-def _recorded(gate: GateStructure, snapshot: BlockSet, scenery: BlockSet) -> GateCapture:
+def _recorded(gate: GateStructure, snapshot: BlockSet, entry: Entry) -> GateCapture:
     """Return a file's blocks as a capture that is never stored. Its animation is our own work."""
-    bare, _ = _rebuilt(gate, snapshot, None)
-    reach = bare.bounds.grown(1)
+    bare, _ = _rebuilt(gate, snapshot, None, entry.open_pose)
+    if rests_lowered(gate) and entry.open_pose is None:
+        # The world may still show how it was built.
+        view, cells = world_view(gate.world), bare.blocks(bare.duration_ticks).cells
+        standing = BlockSet(cells, view.at(cells), view.palette)
+        bare, _ = _rebuilt(gate, snapshot, None, standing.take(standing.indices > 0))
+    scenery, reach = entry.scenery, bare.bounds.grown(1)
     # Scenery elsewhere is of no use, and each stray cell would cost a whole section of memory.
     inside = (scenery.cells >= reach.min) & (scenery.cells <= reach.max)
     near = scenery.take(np.flatnonzero(inside.all(axis=1)))

@@ -83,6 +83,32 @@ def test_gates_survive_the_journey(api, gates, exported, world_name, monkeypatch
     assert api.get("/api/gates/export").json()["gates"] == exported["gates"]
 
 
+@pytest.mark.parametrize("told_by", ["the file", "the world"])
+def test_a_bridge_that_was_built_lowered_comes_down_as_built(api, build, make_gate, actor, told_by):
+    trapdoor = "minecraft:oak_trapdoor[facing={},half=top,open=false,powered=false,waterlogged=false]"
+    deck = fill((0, 64, -3), (3, 64, 0), PLANKS)
+    deck |= {(x, 64, -2): trapdoor.format(side) for x, side in enumerate(("north", "east", "south", "west"))}
+    build(deck)
+    lowered = {
+        "reference_point2": (0, 64, -1),
+        "geometry_width": 4,
+        "geometry_height": 1,
+        "geometry_depth": 4,
+    }
+    gate = make_gate(gate_type="DRAWBRIDGE", captured_open=True, **lowered)
+    document = api.get("/api/gates/export").json()
+    delete_gate(gate.pk, actor=actor)
+    if told_by == "the file":
+        document["gates"][0]["world"]["name"] = "unknown here"
+    else:
+        del document["gates"][0]["openPose"]
+
+    (arrived,) = api.post("/api/gates/import", document).json()["gates"]
+
+    animation = api.get(f"/api/gates/{arrived['id']}/animation").json()
+    assert replay(replay(deck, animation, closing=True), animation) == deck
+
+
 def test_a_forged_animation_is_ignored(api, exported):
     exported["gates"][1]["animation"] = {
         "palette": ["minecraft:tnt"],

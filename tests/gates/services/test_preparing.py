@@ -140,7 +140,9 @@ def test_blocks_that_arrive_elsewhere_cost_no_second_run(build, make_gate, meanw
     assert (make_gate().block_count, len(runs)) == (12, 1)
 
 
-def test_a_write_that_is_always_overtaken_gives_up_and_saves_nothing(build, make_gate, meanwhile, monkeypatch):
+def test_a_write_that_is_always_overtaken_gives_up_and_saves_nothing(
+    build, make_gate, meanwhile, monkeypatch
+):
     monkeypatch.setattr(preparing, "MAX_ROUNDS", 4)
     meanwhile(lambda: build({}, Box(*LEAF)), every_time=True)
 
