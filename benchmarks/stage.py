@@ -61,8 +61,10 @@ class Installation:
         self.place = {"worldId": world, "domainId": domain, "districtId": district}
         self.world_path = f"/api/worlds/{world}"
 
-    def connect(self) -> Client:
-        return Client(self.server.port, {"X-API-Key": self.key, "Content-Type": "application/json"})
+    def connect(self, server: Any = None) -> Client:
+        return Client(
+            (server or self.server).port, {"X-API-Key": self.key, "Content-Type": "application/json"}
+        )
 
     def browser(self) -> Client:
         """Return a client that is signed in as a builder."""

@@ -31,12 +31,13 @@ def lateness(stage: Stage) -> Iterator[Figure]:
         "with nothing else to do": lambda site: partial(time.sleep, 2),
         "while the slowest gate is compiled": _slowest_gate,
         "while a gate of 20,000 blocks is created, edited and deleted": _largest_gate,
+        "while the same is done with 5 KB of data in each block": partial(_largest_gate, entity_bytes=5000),
         "while a gate of 450,000 changes is created, shown and exported": _heaviest_gate,
         f"while a file of {GATES} gates and 50,000 blocks is imported": _gate_file,
         "while a gate file of 50 MB is read": _long_file,
         f"while the admin recaptures and deletes {GATES} gates": _admin_actions,
         "while a region and the largest box are imported and removed": _world_imports,
-        f"while {CLIENTS} clients hit a gate without pause": _siege,
+        f"while {CLIENTS} clients hit a gate without pause, through three processes": _siege,
         f"while a world with {TRIGGERS:,} triggers is deleted": _full_world,
         "while a second process starts and adds the demo": lambda site: (
             lambda: site.site.serve("--demo").stop()
@@ -60,9 +61,13 @@ def _create(site: Installation, values: Json) -> int:
     return int(gate["id"])
 
 
-def _largest_gate(site: Installation) -> Work:
-    corner, size = (0, GROUND, 2000), (200, 100, 1)
-    site.connect().send("PUT", f"{site.world_path}/blocks", slab_box(corner, size))
+def _largest_gate(site: Installation, entity_bytes: int = 0) -> Work:
+    corner, size = (0, GROUND, 2000 + 2 * entity_bytes), (200, 100, 1)
+    box = slab_box(corner, size)
+    if entity_bytes:
+        banner = f'{{id:"minecraft:banner",CustomName:"{"x" * entity_bytes}"}}'
+        box |= {"palette": ["minecraft:red_banner[rotation=0]"], "blockEntities": {"0": banner}}
+    site.connect().send("PUT", f"{site.world_path}/blocks", box)
 
     def work() -> None:
         path = f"/api/gates/{_create(site, slab(corner, size) | {'name': 'Largest'})}"
@@ -154,14 +159,18 @@ def _siege(site: Installation) -> Work:
     site.connect().send("PUT", f"{site.world_path}/blocks", slab_box(corner, size))
     gate_id = _create(site, slab(corner, size) | {"name": "Besieged", "isInvincible": False})
 
-    def hit(_number: int) -> None:
-        client = site.connect()
+    others = [site.site.serve() for _ in range(2)]
+
+    def hit(number: int) -> None:
+        client = site.connect([site.server, *others][number % 3])
         for _ in range(50):
             client.send("POST", f"/api/gates/{gate_id}/damage", {"amount": 0.5})
 
     def work() -> None:
         with ThreadPoolExecutor(CLIENTS) as pool:
             list(pool.map(hit, range(CLIENTS)))
+        for server in others:
+            server.stop()
 
     return work
 
