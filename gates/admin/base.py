@@ -2,19 +2,22 @@
 
 import copy
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import AdminTextInputWidget
 from django.db import models
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 
 from gates.errors import Conflict, Refusal
 from gates.services.records import delete_record, save_record
 from gates.services.values import Values
 from gates.services.writes import Actor, Door
 from gates.views.common import actor_of, show_refusal
+
+_GONE = (models.ObjectDoesNotExist, Http404)
 
 
 class ServiceAdmin(admin.ModelAdmin[Any]):
@@ -84,10 +87,12 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
 
     def delete_queryset(self, request: HttpRequest, queryset: models.QuerySet[Any]) -> None:
         for record in queryset:
-            self.check_removal(record)
+            with suppress(*_GONE):
+                self.check_removal(record)
         for done, record in enumerate(queryset):
             try:
-                self.delete_model(request, record)
+                with suppress(*_GONE):
+                    self.delete_model(request, record)
             except Refusal as refusal:
                 raise Conflict(f"Deleted {done}, then stopped. {refusal.message}") from refusal
 
@@ -113,6 +118,8 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
             try:
                 service(record.pk, actor=actor_of(request, Door.ADMIN))
                 count += 1
+            except _GONE:
+                self.message_user(request, f"{record} has been deleted meanwhile.", messages.WARNING)
             except Refusal as refusal:
                 self.message_user(request, f"{record}: {refusal.message}", messages.ERROR)
         if count:

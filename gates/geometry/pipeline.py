@@ -156,7 +156,7 @@ class _Job:
         mover, closed, sweep = self._move(self._admit(snapshot))
         if design.captured_open and previous and previous.captured_open:
             built = previous.animation.blocks(previous.rest_tick)
-        elif built:
+        elif design.captured_open and built:
             check_extent(design, built.cells)
         if design.captured_open and built:
             sweep = ending_as_built(mover, sweep, built)

@@ -1,6 +1,7 @@
 """Model fields that several models share. Each reads its input in `to_python`."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterable
 from enum import StrEnum
@@ -81,6 +82,9 @@ def _xyz(parts: Iterable[float]) -> dict[str, float]:
 class JSONTextField(models.TextField[str, str]):
     """Text that holds JSON in one spelling, or nothing."""
 
+    # Matches what `to_python` gives, where reading that again at each save would be slow.
+    stored_spelling: re.Pattern[str] | None = None
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **{**kwargs, "blank": True, "default": ""})
 
@@ -90,6 +94,11 @@ class JSONTextField(models.TextField[str, str]):
     def to_python(self, value: object) -> str:
         data = self.read(value)
         return orjson.dumps(data).decode() if data else ""
+
+    def get_prep_value(self, value: Any) -> Any:
+        if self.stored_spelling and isinstance(value, str) and self.stored_spelling.fullmatch(value):
+            return value
+        return super().get_prep_value(value)
 
 
 class PointField(JSONTextField):
@@ -109,6 +118,8 @@ class VectorField(JSONTextField):
 
 
 class PointListField(JSONTextField):
+    stored_spelling = re.compile(r'\[(?:\{"x":-?\d+,"y":-?\d+,"z":-?\d+\}(?:,|\]$))++')
+
     def read(self, value: object) -> object:
         points = read_points(value)
         if len(points) > MAX_SEEDS:

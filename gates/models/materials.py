@@ -1,5 +1,6 @@
 """The catalogue of blocks, as rows that gates can refer to."""
 
+import re
 from typing import ClassVar
 
 from django.core.exceptions import ValidationError
@@ -108,6 +109,8 @@ def read_material_list(value: object) -> list[object]:
 
 class MaterialListField(JSONTextField):
     """Materials, stored as namespaced ids, so that a list means the same in every installation."""
+
+    stored_spelling = re.compile(r'\[(?:"[a-z0-9_.-]+:[a-z0-9_./-]+"(?:,|\]$))++')
 
     def read(self, value: object) -> object:
         return MinecraftMaterialRef.objects.keys_for(read_material_list(value))

@@ -38,7 +38,7 @@ class _Bench:
 
     done: dict[Hashable, _Step] = field(default_factory=dict)
     running: list[_Step] = field(default_factory=list)  # Steps may call steps.
-    following: list[Callable[[], None]] = field(default_factory=list)
+    following: dict[Hashable, Callable[[], None]] = field(default_factory=dict)
 
     def do(self, key: Hashable, work: Callable[[], object]) -> _Step:
         step = self.done[key] = _Step()
@@ -89,10 +89,11 @@ def prepared_write(service: Callable[P, R]) -> Callable[P, R]:
         if holds_lock():
             return attempt(*args, **kwargs)
         bench = _Bench()
-        result = _persist(bench, partial(attempt, *args, **kwargs))
-        for work in bench.following:
-            work()
-        return result
+        try:
+            return _persist(bench, partial(attempt, *args, **kwargs))
+        finally:
+            for work in bench.following.values():
+                work()
 
     return persisting
 
@@ -101,7 +102,6 @@ def _persist(bench: _Bench, attempt: Callable[[], R]) -> R:
     with ExitStack() as stack:
         stack.callback(_bench.reset, _bench.set(bench))
         for _ in range(MAX_ROUNDS):
-            bench.following.clear()
             try:
                 return attempt()
             except _NotReady as wanted:
@@ -145,9 +145,9 @@ def depends_on(check: Check) -> None:
         bench.running[-1].checks.append(check)
 
 
-def afterwards(work: Callable[[], None]) -> None:
-    """Do work in writes of its own once a `prepared_write` has ended, before it returns. Else do it now."""
+def afterwards(key: Hashable, work: Callable[[], None]) -> None:
+    """Do work once a `prepared_write` has ended, well or not, before it returns. Outside one, do it now."""
     if bench := _bench.get():
-        bench.following.append(work)
+        bench.following[key] = work
     else:
         work()

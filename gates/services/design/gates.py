@@ -56,11 +56,13 @@ def create_gate(
     slug: str = "",
     reason: str = "",
     staging: Staging | None = None,
+    built: BlockSet | None = None,
 ) -> GateStructure:
     """Create a gate, and capture its blocks if its world covers them.
 
     Given a closed pose in `snapshot`, or an earlier capture in `previous`, the blocks come from there.
     `gate_id` brings a deleted gate back under its id. `reason` is what the history says.
+    `built` is the pose at rest that goes with `snapshot`.
     With `staging`, the gate stays hidden until that is published.
     """
     gate = read_gate(values)
@@ -74,7 +76,7 @@ def create_gate(
     if previous:
         capture = build_from_stored(gate, previous, None)
     else:
-        capture = survey(gate) if snapshot is None else build_from(gate, snapshot, None)
+        capture = survey(gate) if snapshot is None else build_from(gate, snapshot, None, built)
     adopt(gate, capture, force=False)
 
     broken = wanted.is_destroyed or wanted.health_current == 0

@@ -18,7 +18,7 @@ from gates.errors import Conflict
 from gates.geometry.cells import used_in
 from gates.models import GateBlockSnapshot, GateCapture, GateStructure
 from gates.services.materials import block_ref_ids
-from gates.services.preparing import afterwards, prepared
+from gates.services.preparing import afterwards, is_preparing, prepared
 from gates.services.records import insert_rows
 from gates.services.writes import write
 
@@ -32,22 +32,28 @@ def replace_rows(gate: GateStructure) -> None:
     thin_out_rows(gate.pk)
     gate.snapshots.all().delete()
     if gate.capture and _add_rows(gate.pk, gate.capture, 0) < gate.capture.block_count:
-        afterwards(partial(_complete, gate.pk))
+        _complete_afterwards(gate.pk)
 
 
 def thin_out_rows(gate_id: int) -> None:
     """Before a gate's rows are deleted: leave no more of them than one write can take."""
     rows = GateBlockSnapshot.objects.filter(gate_structure_id=gate_id)
     if rows.filter(Q(sort_order__gte=ROWS_AT_ONCE) | ~Q(block_entity="")).exists():
-        prepared((_delete_later_parts, gate_id), partial(_delete_later_parts, rows))
+        prepared((_delete_later_parts, gate_id), partial(_delete_later_parts, gate_id, rows))
 
 
-def _delete_later_parts(rows: QuerySet[GateBlockSnapshot]) -> None:
+def _complete_afterwards(gate_id: int) -> None:
+    afterwards((_complete, gate_id), partial(_complete, gate_id))
+
+
+def _delete_later_parts(gate_id: int, rows: QuerySet[GateBlockSnapshot]) -> None:
     sizes, starts = np.array(list(rows.values_list(Length("block_entity"), flat=True))), [0]
     while (start := starts[-1] + _part_length(sizes[starts[-1] :])) < len(sizes):
         starts.append(start)
     for start in reversed(starts[1:]):
         write(rows.filter(sort_order__gte=start).delete)()
+    if len(starts) > 1 and is_preparing():
+        _complete_afterwards(gate_id)  # The write may yet be refused.
 
 
 def _part_length(entity_sizes: NDArray[np.int64]) -> int:

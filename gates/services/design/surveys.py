@@ -80,18 +80,29 @@ def _step(
     return prepared((work, inputs_of(gate), *keys), run)
 
 
-def _run(gate: GateStructure, site: Site, snapshot: BlockSet | None, previous: GateCapture | None) -> Capture:
+def _run(
+    gate: GateStructure,
+    site: Site,
+    snapshot: BlockSet | None,
+    previous: GateCapture | None,
+    built: BlockSet | None = None,
+) -> Capture:
     design, own = design_of(gate), _placed(gate.name, previous) if previous else None
     try:
         if snapshot is None:
             return geometry.capture(design, site, own)
-        return geometry.rebuild(design, snapshot, site, own)
+        return geometry.rebuild(design, snapshot, site, own, built)
     except DesignError as error:  # Some faults of a design only show with its blocks.
         raise Invalid(errors=error.errors) from error
 
 
-def _in_world(gate: GateStructure, snapshot: BlockSet | None, previous: GateCapture | None) -> Capture:
-    return _run(gate, _site(gate), snapshot, previous)
+def _in_world(
+    gate: GateStructure,
+    snapshot: BlockSet | None,
+    previous: GateCapture | None,
+    built: BlockSet | None = None,
+) -> Capture:
+    return _run(gate, _site(gate), snapshot, previous, built)
 
 
 def read_from_world(gate: GateStructure, previous: GateCapture | None) -> Capture:
@@ -99,9 +110,11 @@ def read_from_world(gate: GateStructure, previous: GateCapture | None) -> Captur
     return _step(_in_world, gate, None, previous)
 
 
-def build_from(gate: GateStructure, snapshot: BlockSet, previous: GateCapture | None) -> Capture:
-    """Work out the gate's motion from a closed pose that is given."""
-    return _step(_in_world, gate, snapshot, previous)
+def build_from(
+    gate: GateStructure, snapshot: BlockSet, previous: GateCapture | None, built: BlockSet | None = None
+) -> Capture:
+    """Work out the gate's motion from a closed pose that is given. `built` is its pose at rest."""
+    return _step(_in_world, gate, snapshot, previous, built)
 
 
 def build_from_stored(gate: GateStructure, stored: GateCapture, previous: GateCapture | None) -> Capture:

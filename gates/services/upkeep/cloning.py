@@ -39,6 +39,7 @@ class ClonePlan:
     capture: Capture
     copy: BlockSet | None  # The original's closed pose, if the clone is to have it.
     footing: Footing | None  # Where the original's blocks would stand; None if they cannot be carried over.
+    built: BlockSet | None = None  # The pose at rest that goes with `copy`.
 
     @property
     def takes_world_blocks(self) -> bool:
@@ -73,7 +74,7 @@ def plan_clone(original: GateStructure, to: Destination) -> ClonePlan:
         return ClonePlan(values, gate, survey(gate), None, None)
     footing = footing_of(gate.world, resting)
     if len(footing.empty) == footing.total and len(footing_of(gate.world, closed).empty) == len(closed):
-        return ClonePlan(values, gate, build_from(gate, closed, None), closed, footing)
+        return ClonePlan(values, gate, build_from(gate, closed, None, resting), closed, footing, resting)
     return ClonePlan(values, gate, survey(gate), None, footing)
 
 
@@ -90,6 +91,6 @@ def clone_gate(
         raise Invalid(
             errors={"confirmed": "Look at the preview, and tick this if those blocks are the gate."}
         )
-    clone = create_gate(plan.values, actor=actor, snapshot=plan.copy, reason="Cloned")
+    clone = create_gate(plan.values, actor=actor, snapshot=plan.copy, built=plan.built, reason="Cloned")
     give_grants(clone, grants_of(original) if with_grants else [])
     return clone

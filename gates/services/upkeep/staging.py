@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from django.apps import apps
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from gates.errors import Conflict
@@ -25,6 +25,9 @@ from gates.services.writes import Actor, write
 
 # Longer than any one gate takes. After this long without a word, the process is taken for dead.
 SILENCE = timedelta(seconds=50)
+
+
+Added = tuple[type[models.Model], range]  # Records, by their ids.
 
 
 class Overtaken(Conflict):
@@ -42,10 +45,10 @@ def staged() -> Iterator[Staging]:
 
 
 @write
-def keep_alive(staging: Staging, added: Iterable[models.Model] = ()) -> None:
+def keep_alive(staging: Staging, added: Iterable[Added] = ()) -> None:
     """Note progress and new records, or stop an import that has been given up for dead."""
     news: dict[str, object] = {"alive_at": timezone.now()}
-    if records := [[record._meta.label_lower, record.pk] for record in added]:
+    if records := [[model._meta.label_lower, ids.start, ids.stop] for model, ids in added]:
         news["added"] = staging.added = staging.added + records
     running = Staging.objects.filter(pk=staging.pk, alive_at__isnull=False)
     if not running.update(**news):
@@ -73,7 +76,7 @@ def publish(staging: Staging, seen: set[int], *, actor: Actor, reason: str) -> l
         gate.staging = None
         sign(gate, actor, reason)
     signature = {"history_actor": actor.name, "history_door": actor.door}
-    GateStructure.history.bulk_history_create(gates, custom_historical_attrs=signature)
+    GateStructure.history.bulk_history_create(gates, batch_size=50, custom_historical_attrs=signature)
     emit_all([news_of(gate, "gate.created", actor) for gate in gates])
     return gates
 
@@ -95,8 +98,8 @@ def _take_back(which: Q) -> None:
     for staging in _give_up(which):
         for gate_id in list(GateStructure.with_staged.filter(staging=staging).values_list("pk", flat=True)):
             _remove_gate(gate_id)
-        for model, pk in reversed(staging.added):
-            _remove_if_unused(apps.get_model(model), pk)
+        for model, start, stop in reversed(staging.added):
+            _remove_unused(apps.get_model(model), start, stop)
         write(staging.delete)()
 
 
@@ -108,14 +111,14 @@ def _give_up(which: Q) -> list[Staging]:
 
 
 @write
-def _remove_if_unused(model: type[models.Model], pk: int) -> None:
+def _remove_unused(model: type[models.Model], start: int, stop: int) -> None:
     """Whatever refers to a record is somebody else's work, and would go with it."""
+    unused = model._base_manager.filter(pk__gte=start, pk__lt=stop)
     for link in model._meta.get_fields(include_hidden=True):
         if isinstance(link, models.ForeignObjectRel):
-            users = link.field.model._base_manager.filter(**{link.field.attname: pk})
-            if users.exists():
-                return
-    model._base_manager.filter(pk=pk).delete()
+            users = link.field.model._base_manager.filter(**{link.field.attname: OuterRef("pk")})
+            unused = unused.filter(~Exists(users))
+    unused.delete()
 
 
 @prepared_write

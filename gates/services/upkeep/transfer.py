@@ -96,7 +96,7 @@ def _place(staging: Staging, entry: Entry, world: World | None, notes: list[str]
     """Return a gate's world and places, and add those that are missing."""
     added: list[Model] = []
     places = _places(entry, world or _world(entry, added, notes), added, notes)
-    keep_alive(staging, added)
+    keep_alive(staging, [(type(record), range(record.pk, record.pk + 1)) for record in added])
     return places
 
 
@@ -195,7 +195,7 @@ def _materials(staging: Staging, entry: Entry) -> dict[str, Any]:
     # Only what the gate's own blocks vouch for may be added to the game's ids: the rest could be a typo.
     blocks = [block.state for block in entry.snapshot.palette] if entry.snapshot else []
     if added := register_materials(blocks + [name for name in names if not name.startswith("minecraft:")]):
-        keep_alive(staging, [MinecraftMaterialRef(pk=pk) for pk in added])
+        keep_alive(staging, [(MinecraftMaterialRef, ids) for ids in added])
     return values
 
 

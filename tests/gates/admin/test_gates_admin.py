@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from gates.blocks.volume import Box
 from gates.models import GateStructure
-from gates.services.design.gates import update_gate
+from gates.services.design.gates import delete_gate, update_gate
 from gates.services.play import runtime
 from tests.builds import PLANKS, fill, replay
 
@@ -140,6 +140,19 @@ def test_actions_run_their_services(admin_client, build, gate, actor):
 
     gate = GateStructure.objects.get()
     assert (gate.state, gate.block_count, gate.is_active) == ("CLOSED", 9, False)
+
+
+def test_an_action_passes_over_a_gate_that_is_deleted_meanwhile(admin_client, gate, monkeypatch):
+    repair = runtime.repair_gate
+    monkeypatch.setattr(
+        runtime, "repair_gate", lambda pk, actor: delete_gate(pk, actor=actor) or repair(pk, actor=actor)
+    )
+    chosen = {"action": "repair", "_selected_action": gate.pk}
+
+    assert (
+        "deleted meanwhile"
+        in admin_client.post(url_of(GateStructure, "changelist"), chosen, follow=True).text
+    )
 
 
 def test_a_password_is_hashed_outside_any_transaction(admin_client, django_user_model, monkeypatch):

@@ -65,6 +65,12 @@ def test_rows_are_deleted_in_parts_too(gate, actor):
     assert counts == [2, 5, 5]
 
 
+def test_an_edit_that_is_refused_late_leaves_every_row(api, gate):
+    assert api.put(f"/api/gates/{gate.pk}", {"geometryWidth": 2, "healthCurrent": 1e6}).status_code == 400
+
+    assert gate.snapshots.count() == 12
+
+
 def test_long_texts_make_the_parts_smaller(monkeypatch, build, make_gate):
     sign = Block("minecraft:oak_wall_sign[facing=north,waterlogged=false]", '{text:"' + "x" * 91 + '"}')
     monkeypatch.setattr(snapshot_rows, "_ENTITY_BYTES_AT_ONCE", 400)

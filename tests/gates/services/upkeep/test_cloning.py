@@ -102,3 +102,21 @@ def test_a_raised_gate_brings_no_blocks_if_it_would_close_into_the_ground(clone,
         clone(source=raised)
 
     assert blocks_of(clone(source=raised, anchor=(20, 61, 5))) == fill((20, 57, 5), (20, 60, 7), PLANKS)
+
+
+def test_the_copy_of_a_lowered_bridge_comes_down_as_built(clone, build, make_gate):
+    trapdoor = "minecraft:oak_trapdoor[facing={},half=top,open=false,powered=false,waterlogged=false]"
+    sides = ("north", "east", "south", "west")
+    build(
+        DOOR
+        | {(8 + x, 64, 0): trapdoor.format(side) for x, side in enumerate(sides)}
+        | fill((8, 64, -1), (11, 64, -1), PLANKS)
+    )
+    points = {"anchor_point": (8, 64, 0), "reference_point1": (11, 64, 0), "reference_point2": (8, 64, -1)}
+    sizes = {"geometry_width": 4, "geometry_height": 1, "geometry_depth": 2}
+    bridge = make_gate(name="Bridge", gate_type="DRAWBRIDGE", captured_open=True, **points, **sizes)
+
+    animation = clone((20, 60, 5), Facing.NORTH, bridge).capture.animation
+
+    lowered = animation.blocks(animation.duration_ticks).to_dict()
+    assert [lowered[20 + x, 60, 5].state for x in range(4)] == [trapdoor.format(side) for side in sides]

@@ -5,6 +5,8 @@ from contextvars import Context
 
 import pytest
 from django.apps import apps
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from gates.errors import Conflict, Invalid
@@ -127,6 +129,16 @@ def test_too_long_a_list_of_materials_is_refused_before_any_is_added(
 
     with django_assert_max_num_queries(40), pytest.raises(Invalid, match="at most 2,000"):
         import_gates(file, actor=actor)
+
+
+def test_publishing_looks_up_no_material_again(district, actor, before_publishing):
+    queries = CaptureQueriesContext(connection)
+    before_publishing(queries.__enter__)
+    import_gates(file_of(entry("Picky", 0, scanMaterialBlacklist=["stone", "dirt"])), actor=actor)
+    queries.__exit__(None, None, None)
+
+    assert not any("gates_minecraftmaterialref" in query["sql"] for query in queries)
+    assert GateStructure.history.get().scan_material_blacklist == '["minecraft:stone","minecraft:dirt"]'
 
 
 def test_a_refusal_takes_back_every_row(district, actor):
