@@ -22,9 +22,9 @@ from database_server import DatabaseServer
 from system_packages import install_mysql, install_system_packages
 
 STAGES = ("setup", "lint", "types", "django", "sqlite", "mariadb", "mysql", "wheel")
-# The lanes of a round run side by side, so that no core idles while a stage starts or winds down.
-# The wheel rebuilds the bundle, so it must be done before any other browser test begins.
-ROUNDS = ((("lint", "types", "django"), ("wheel",)), (("sqlite",), ("mariadb",), ("mysql",)))
+# The lanes run side by side, so that no core idles while a stage starts or winds down.
+# The wheel may rebuild the bundle, so it must be done before any other browser test begins.
+LANES = (("wheel", "sqlite"), ("lint", "types", "django", "mariadb"), ("mysql",))
 
 
 def pytest(suite: str, *more: str) -> list[str]:
@@ -90,6 +90,11 @@ def run_lanes(lanes: list[list[str]], more: list[str]) -> list[tuple[str, bool |
         return [row for rows in pool.map(lambda stages: list(run_lane(stages)), lanes) for row in rows]
 
 
+def prepare_pages() -> None:
+    install_node_packages(for_tests=True)
+    build_bundle()
+
+
 def main() -> None:
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     parser = argparse.ArgumentParser(description=__doc__)
@@ -107,16 +112,15 @@ def main() -> None:
     # Nor need each start NumPy's threads, which spin for a while and are never used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     install_system_packages()
-    install_python_packages("mysql", "dev")
-    install_node_packages(for_tests=True)
-    build_bundle()
+    with ThreadPoolExecutor() as pool:
+        pages = pool.submit(prepare_pages)
+        install_python_packages("mysql", "dev")
+        pages.result()
 
-    results = []
     with tempfile.TemporaryDirectory(prefix="gatesite-check-") as data:
         os.environ["GATESITE_DATA_DIR"] = data
-        for planned in ROUNDS:
-            lanes = ([stage for stage in lane if stage in wanted] for lane in planned)
-            results += run_lanes([lane for lane in lanes if lane], sys.argv[split + 1 :])
+        lanes = ([stage for stage in lane if stage in wanted] for lane in LANES)
+        results = run_lanes([lane for lane in lanes if lane], sys.argv[split + 1 :])
     words = {True: "ok", False: "FAILED", None: "skipped"}
     say("".join(f"\n{stage:8} {words[result]:8} {seconds:4.0f} s" for stage, result, seconds in results))
     sys.exit(any(result is False for _, result, _ in results))

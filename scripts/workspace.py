@@ -70,6 +70,8 @@ def install_python_packages(*extras: str) -> None:
         remedy = f"It is compiled here. {MYSQL_HEADERS}" if group == "mysql" else "Check the connection."
         run(
             *(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"),
+            # The tools are large, and little of them is ever imported.
+            *(["--no-compile"] if group == "dev" else []),
             *("--constraint", pins, *groups[group]),
             failure=f"pip could not install the {group} packages; its message is above. {remedy}",
         )
