@@ -32,7 +32,7 @@ def lateness(stage: Stage) -> Iterator[Figure]:
         "while the slowest gate is compiled": _slowest_gate,
         "while a gate of 20,000 blocks is created, edited and deleted": _largest_gate,
         "while the same is done with 5 KB of data in each block": partial(_largest_gate, entity_bytes=5000),
-        "while a gate of 450,000 changes is created, shown and exported": _heaviest_gate,
+        "while a gate of 420,000 changes is created, shown and exported": _heaviest_gate,
         f"while a file of {GATES} gates and 50,000 blocks is imported": _gate_file,
         "while a gate file of 50 MB is read": _long_file,
         f"while the admin recaptures and deletes {GATES} gates": _admin_actions,

@@ -2,7 +2,7 @@
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "empty_database"}
 _COMMITTING = {"transactional_db", "live_server", "empty_database"}
-_CLIENTS = {"client", "admin_client", "api_as"}
+_PAGE_CLIENTS = {"client", "admin_client"}
 
 
 def pytest_addoption(parser):
@@ -26,11 +26,11 @@ def _suites_of(test):
         return {"all"}
     if "one_server" in marks:
         return {"all", "database", "mariadb"}
-    # On MariaDB, the sweeps of absurd input compare every route and form with SQLite.
+    # On MariaDB, the sweeps of absurd input visit every page and form.
     commits = fixtures & _COMMITTING or any(
         m.kwargs.get("transaction") for m in test.iter_markers("django_db")
     )
-    if fixtures & _CLIENTS and not commits and "server_db" not in marks:
+    if fixtures & _PAGE_CLIENTS and not commits and "server_db" not in marks:
         return {"all", "database", "mysql"}
     return {"all", "database", "mariadb", "mysql"}
 

@@ -62,8 +62,9 @@ class Machine:
         self.arrived = f"if score {gate.score('goal')} = {gate.score('rest')}"
         self.audience = f"@a[scores={{gatesite.told={gate.id}}}]"
         self.dismiss = f"scoreboard players reset {self.audience} gatesite.told"
-        cells = gate.animation.footprint.cells
-        self.chunks = np.unique(cells[:, [0, 2]] >> 4, axis=0).tolist()
+        chunks = gate.animation.footprint.cells[:, [0, 2]] >> 4
+        # As one number each: sorting whole rows would keep every other thread waiting for half a second.
+        self.chunks = chunks[np.unique((chunks[:, 0] << 32) + chunks[:, 1], return_index=True)[1]].tolist()
 
     def functions(self) -> Iterator[Function]:
         gate = self.gate

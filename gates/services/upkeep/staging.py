@@ -59,14 +59,19 @@ def captures_in_use() -> set[int]:
     return set(GateStructure.objects.filter(capture__isnull=False).values_list("capture_id", flat=True))
 
 
-@write
 def publish(staging: Staging, seen: set[int], *, actor: Actor, reason: str) -> list[GateStructure]:
     """Show the staged gates, each with its first record in the history and its event.
 
     `seen` is `captures_in_use` from before the first was staged.
     """
+    gates = list(gates_with_captures(staged=True).filter(staging=staging))  # Nobody else can change them.
+    _show(staging, gates, seen, actor, reason)
+    return gates
+
+
+@write
+def _show(staging: Staging, gates: list[GateStructure], seen: set[int], actor: Actor, reason: str) -> None:
     keep_alive(staging)
-    gates = list(gates_with_captures(staged=True).filter(staging=staging))
     for other in gates_with_captures().filter(capture__in=captures_in_use() - seen):
         if any(_meet(gate, other) for gate in gates):
             raise Overtaken(f"{other} changed beside these gates meanwhile, so none was added. Try again.")
@@ -78,7 +83,6 @@ def publish(staging: Staging, seen: set[int], *, actor: Actor, reason: str) -> l
     signature = {"history_actor": actor.name, "history_door": actor.door}
     GateStructure.history.bulk_history_create(gates, batch_size=50, custom_historical_attrs=signature)
     emit_all([news_of(gate, "gate.created", actor) for gate in gates])
-    return gates
 
 
 def _meet(gate: GateStructure, other: GateStructure) -> bool:
