@@ -42,7 +42,8 @@ _SECTIONS: dict[str | None, str] = {
     "Motion": "motion_type open_direction travel_blocks rotation_max_angle_degrees "
     f"{_OF_KINDS} animation_duration_ticks animation_tick_rate auto_close_seconds",
     "Controls": "click_to_use open_from open_until sounds",
-    "Siege": "health_max is_invincible hit_damage explosion_damage can_respawn respawn_rate_seconds",
+    "Siege": "health_max is_invincible hit_damage explosion_damage can_respawn respawn_rate_seconds "
+    "replaces_lost_blocks",
     "WorldGuard": "region_closed_id region_opened_id",
 }
 

@@ -45,6 +45,7 @@ class InGameSerializer(serializers.Serializer[Any]):
     at = serializers.CharField(help_text="When it was reported.")
     detail = serializers.CharField(help_text="What is wrong and the remedy, or nothing.")
     obstacle = integers(3, allow_null=True, help_text="Where it is JAMMED.")
+    holes = serializers.IntegerField(default=0, help_text="The blocks that it lacks while it is at rest.")
 
 
 class GateSerializer(CamelSerializer[GateStructure]):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gates.blocks.volume import Point, as_point
 from gates.datapack.commands import Function, PackGate, put, xyz
-from gates.datapack.drops import Drop, drop_of
+from gates.datapack.drops import Drop
 from gates.datapack.palette import FREE, Palette
 from gates.datapack.runs import BUILD, ONE_CELL, REMOVE, Run, runs_of
 from gates.datapack.scores import BROKEN, FOUND, MOVING, NO_POSE, READY, TENDING
@@ -37,7 +37,7 @@ class Census:
         self.gate, self.footprint = gate, gate.animation.footprint
         palette = Palette(gate)
         states = [spellings[0] for spellings in palette.states]
-        self.drops = [drop_of(state, kin) for state, kin in zip(states, palette.kin, strict=True)]
+        self.drops = self.materials = palette.drops
         self.waterlogged = ["waterlogged=true" in state for state in states]
         self.counters: dict[tuple[str, ...], str] = {}
         poses = self.footprint.closed, gate.animation.pose(gate.animation.duration_ticks).indices
@@ -54,9 +54,11 @@ class Census:
         self.kinds = sorted({drop for runs in (*self.poses, self.motion) for _, drop, _ in runs})
         self.cost = RUN_COST * min(MOST_RUNS, max(map(len, self.poses))) + 4 * len(self.kinds) + 20
 
-    def uncounted_poses(self) -> list[int]:
-        """Return the values of the score `rest` at which the gate has too many runs to be counted."""
-        return [rest for rest, runs in enumerate(self.poses) if len(runs) > MOST_RUNS]
+    def materials_of(self, kind: Drop) -> list[Drop]:
+        """Return the drops that are counted as one kind. Unless it counts `by_material`, those are all."""
+        if self.by_material:
+            return [kind]
+        return sorted({drop for drop in self.materials if set(drop.items) <= set(kind.items)})
 
     def _stays_at_rest(self, pose: NDArray[Any]) -> Iterator[Stay]:
         rows = np.flatnonzero(pose != self.footprint.scenery)

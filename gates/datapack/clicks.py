@@ -5,9 +5,14 @@ interaction entities cover its blocks, and each remembers who clicked it. Any th
 the last sweep is removed, also after an export that no longer has the gate.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
+from typing import Any, NamedTuple
 from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gates.blocks.volume import Box, as_point
 from gates.datapack.commands import INNER, Function, PackGate, boxes_of, put
@@ -24,8 +29,16 @@ _WAS_HIT = "#was_hit gatesite.work"
 REACH = 8
 # The game looks for an entity only this far from its position, and would miss the edge of a larger one.
 MAX_WIDTH, MAX_HEIGHT = 3, 4
-MAX_COVERS = 256  # For each pose, the lowest first.
+AREA = 16  # A large gate is covered in cubes of this side, each only while a player is near it.
 OVERHANG = 0.01  # So that a click meets the cover before the block.
+
+
+class Cover(NamedTuple):
+    y: int
+    x: int
+    z: int
+    width: int
+    height: int
 
 
 def shared_functions() -> Iterator[Function]:
@@ -38,19 +51,33 @@ def _starts(low: int, high: int, size: int) -> list[int]:
     return [*range(low, high - size + 1, size), high - size + 1]
 
 
-def _covers(box: Box) -> Iterator[tuple[int, int, int, int, int]]:
-    """Yield y, x, z, width and height of entities that fill a box. Their ground plan is always square."""
+def _covers(box: Box) -> Iterator[Cover]:
+    """Yield entities that fill a box. Their ground plan is always square."""
     (x0, y0, z0), (x1, y1, z1) = box.min, box.max
     width, height = min(x1 - x0 + 1, z1 - z0 + 1, MAX_WIDTH), min(y1 - y0 + 1, MAX_HEIGHT)
     for y, x, z in product(_starts(y0, y1, height), _starts(x0, x1, width), _starts(z0, z1, width)):
-        yield y, x, z, width, height
+        yield Cover(y, x, z, width, height)
+
+
+def _areas(cells: NDArray[Any]) -> list[list[Cover]]:
+    """Return the covers of a pose, grouped by the cube in which each begins."""
+    areas = defaultdict(list)
+    for box in boxes_of(map(as_point, cells.tolist())):
+        for cover in _covers(box):
+            areas[cover.x // AREA, cover.y // AREA, cover.z // AREA].append(cover)
+    return [sorted(area) for _, area in sorted(areas.items())]
+
+
+def _box_around(area: list[Cover]) -> Box:
+    low = np.min([(one.x, one.y, one.z) for one in area], axis=0)
+    high = np.max([(one.x + one.width, one.y + one.height, one.z + one.width) for one in area], axis=0) - 1
+    return Box(as_point(low.tolist()), as_point(high.tolist()))
 
 
 def add_clicks(sensing: Sensing, gate: PackGate, *, toggles: bool, siege: Siege | None) -> None:
     """Cover a gate that a right click `toggles`, and one that a left click must not mine."""
     reach = Sphere.around(gate.animation.bounds, REACH)
-    own = f"{COVER}.{gate.id}"
-    covers = reach.select("@e", _TYPE, f"tag={own}")
+    covers = reach.select("@e", _TYPE, f"tag={COVER}.{gate.id}")
     request = sensing.define(
         gate.inner("clicked"),
         [
@@ -76,19 +103,24 @@ def add_clicks(sensing: Sensing, gate: PackGate, *, toggles: bool, siege: Siege 
         f"execute unless score {gate.score('ready')} matches {READY} run return run kill {covers}",
     ]
     for rest, tick in enumerate((0, gate.animation.duration_ticks)):
-        cells = map(as_point, gate.animation.blocks(tick).cells.tolist())
-        shape = sorted(cover for box in boxes_of(cells) for cover in _covers(box))[:MAX_COVERS]
-        pose = f"{own}.{crc32(repr(shape).encode())}"
-        summons = [
-            f"summon minecraft:interaction {x + width / 2} {y - OVERHANG:.2f} {z + width / 2} "
-            f"{{width:{width + 2 * OVERHANG}f,height:{height + 2 * OVERHANG}f,response:1b,"
-            f'Tags:["{COVER}","{own}","{pose}"]}}'
-            for y, x, z, width, height in shape
-        ]
-        cover = sensing.define(gate.inner(f"cover/{rest}"), [f"kill {covers}", *summons])
-        present = reach.select("@e", _TYPE, f"tag={pose}", "limit=1")
-        lines.append(
-            f"{gate.when(rest=rest)} unless entity {present} if function {gate.inner('loaded')} run {cover}"
-        )
-    lines.append(f"tag {covers} add {CLAIMED}")
+        for number, area in enumerate(_areas(gate.animation.blocks(tick).cells)):
+            near = Sphere.around(_box_around(area), REACH)
+            cover = _define_cover(sensing, gate, f"cover/{rest}/{number}", area, reach)
+            lines.append(f"{gate.when(rest=rest)} if entity {near.select('@a')} run {cover}")
     sensing.while_near.append((reach, sensing.define(gate.inner("watch_clicks"), lines)))
+
+
+def _define_cover(sensing: Sensing, gate: PackGate, name: str, area: list[Cover], reach: Sphere) -> str:
+    """Return the command that summons an area's covers if they are not there, and claims them."""
+    own = f"{COVER}.{gate.id}"
+    tag = f"{own}.{crc32(repr(area).encode())}"
+    summons = [
+        f"summon minecraft:interaction {x + width / 2} {y - OVERHANG:.2f} {z + width / 2} "
+        f"{{width:{width + 2 * OVERHANG}f,height:{height + 2 * OVERHANG}f,response:1b,"
+        f'Tags:["{COVER}","{own}","{tag}"]}}'
+        for y, x, z, width, height in area
+    ]
+    summon = sensing.define(gate.inner(f"{name}/summon"), summons)
+    covers, first = (reach.select("@e", _TYPE, f"tag={tag}", *more) for more in ((), ["limit=1"]))
+    lines = [f"execute unless entity {first} if {gate.call('loaded')} run {summon}"]
+    return sensing.define(gate.inner(name), [*lines, f"tag {covers} add {CLAIMED}"])

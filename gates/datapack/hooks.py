@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from gates.datapack.account import Account
 from gates.datapack.commands import Function, PackGate, charged
 
 EVENTS = ("started", "moving", "opened", "closed", "jammed", "broken", "respawned", "worked")
@@ -23,6 +24,7 @@ class Hooks:
     respawned: Sequence[str] = ()
     worked: Sequence[str] = ()  # After each tick in which it has looked, checked, moved or mended.
     on_trigger: str = ""  # Run as the player who typed /trigger, in place of `toggle`.
+    account: Account | None = None  # With one, the gate sets only the blocks that it has.
 
     def functions(self, gate: PackGate) -> Iterator[Function]:
         if self.before_open:

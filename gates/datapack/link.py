@@ -20,6 +20,7 @@ OBJECTIVES = {
     "link": "the scores of `score`",
     "motion": "the motionId of a gate's last order",
     "reported": "the state that a gate last reported, or 0",
+    "reported_holes": "the `holes` that it last reported",
     "breaking": "1 while an order to break waits for the gate to be found",
     "opening": "how often an order to open will still be tried, while an airlock refuses it",
     "ordered": "the `batch` of a gate's last order to close, or one more to open",

@@ -1,6 +1,6 @@
 """A gate in a linked pack: it takes Gatesite's orders, and reports how it stands.
 
-Orders go through the functions that operators use, so the link never places a block itself.
+Orders go through the same functions as operators' commands, so the link never places a block itself.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from gates.datapack.scores import FOUND, MOVING, READY, STANDING, TAKEN_DOWN, TE
 ROOM_FOR_REPORTS = link.QUEUE_SIZE - 64  # The rest of the queue is kept for players.
 AIRLOCK_TRIES = 50  # One every two ticks. The game closes a gate a little later than Gatesite's clock.
 _STATE = score("state")
+_FROM_ZERO = "motion", "opening", "reported", "holes"
 
 
 class Order(IntEnum):
@@ -49,7 +50,7 @@ def with_reports(hooks: Hooks, gate: PackGate) -> Hooks:
 def at_load(gate: PackGate) -> list[str]:
     return [
         f"data modify {STORAGE} gates append value {{gate:{gate.id}}}",
-        *(f"scoreboard players add {gate.score(name)} 0" for name in ("motion", "opening", "reported")),
+        *(f"scoreboard players add {gate.score(name)} 0" for name in _FROM_ZERO),
         f"{gate.when(opening='1..')} run schedule function {gate.inner('link/retry')} 2t",
     ]
 
@@ -60,7 +61,7 @@ def gate_functions(gate: PackGate) -> Iterator[Function]:
 
 
 def _obeying(gate: PackGate) -> dict[str, list[str]]:
-    call, repair = gate.call, f"function {gate.public('repair')}"
+    call, repair = gate.call, gate.call("rebuild")
     is_new = f"execute unless {call('link/take')} run return fail"
     # Only a gate that the pack has taken down is ever built. One that it has not found, never.
     rebuild = [f"{gate.when(broken=1)} run {repair}", f"{gate.when(stands=TAKEN_DOWN)} run {repair}"]
@@ -139,7 +140,9 @@ def _reporting(gate: PackGate) -> dict[str, list[str]]:
         f"{link.when(state=f'{Reported.JAMMED:d}')} run data modify {STORAGE} event.obstacle "
         f"set from storage {OBSTACLES} gate{gate.id}"
     )
-    values = {"state": _STATE, "tick": gate.score("clock")} | {n: gate.score(n) for n in ("motion", "rest")}
+    values = {"state": _STATE, "tick": gate.score("clock")}
+    values |= {name: gate.score(name) for name in ("motion", "rest", "holes")}
+    same_holes = f"if score {gate.score('holes')} = {gate.score('reported_holes')}"
     return {
         "visit": [
             f"{link.when(forget=1)} run {put(gate.score('reported'), 0)}",
@@ -151,9 +154,10 @@ def _reporting(gate: PackGate) -> dict[str, list[str]]:
             f"{gate.when(breaking=1)} run {call('link/break')}",
             f"execute store result score {_STATE} run {call('link/state')}",
             f"{link.when(state=0)} run return fail",
-            f"execute if score {_STATE} = {gate.score('reported')} run return fail",
+            f"execute if score {_STATE} = {gate.score('reported')} {same_holes} run return fail",
             f"{link.when(size=f'{ROOM_FOR_REPORTS}..')} run return run {put(score('behind'), 1)}",
             f"scoreboard players operation {gate.score('reported')} = {_STATE}",
+            gate.copy("reported_holes", "holes"),
             *raise_event("gate", f"data modify {STORAGE} event.gate set value {gate.id}", obstacle, **values),
         ],
     }

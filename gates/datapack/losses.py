@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from zlib import crc32
 
+from gates.datapack.account import Account
 from gates.datapack.cells import THEIRS, look_up_here
 from gates.datapack.census import FRESH, IN_A_HOLE, Census, missing
 from gates.datapack.commands import INNER, Function, put, spend
+from gates.datapack.drops import Drop
 from gates.datapack.hooks import Hooks
 from gates.datapack.scores import FOUND, MOVING, STANDING, UNSEEN
 from gates.datapack.watching import Sensing, Sphere, at_its_beat
@@ -18,11 +20,10 @@ from gates.datapack.watching import Sensing, Sphere, at_its_beat
 SHARED = f"{INNER}:losses"
 APPEARED = f"{SHARED}/appeared"  # A function tag. It runs as each new item, and as TNT about to explode.
 REACH = 10  # How far from the gate the same explosion can leave a stack.
-# For the commands that follow a loss: how many blocks, and how many of those had their drops taken.
-LOST, PAID = "#lost gatesite.work", "#paid gatesite.work"
+LOST = "#lost gatesite.work"  # For the commands that follow a loss: how many blocks.
 # Likewise: 1 if it was by TNT, and 1 if such blocks have just dropped nearby, as no editing tool makes them.
 BY_TNT, DROPPED = "#by_tnt gatesite.work", "#dropped gatesite.work"
-_OWED, _LEFT = "#owed gatesite.work", "#left gatesite.work"
+_TO_TAKE, _LEFT = "#to_take gatesite.work", "#left gatesite.work"
 _SEEN = "gatesite.seen"
 _TURN = f"{INNER}:movers/after_drops"
 _QUEUE = f"storage {SHARED}"
@@ -58,11 +59,11 @@ def shared_functions() -> Iterator[Function]:
             *(f"tag @e[{_ITEMS},tag={tag}] remove {tag}" for tag in (FRESH, IN_A_HOLE)),
         ],
         "take": [
-            f"execute if score {_OWED} matches ..0 run return fail",
+            f"execute if score {_TO_TAKE} matches ..0 run return fail",
             f"execute store result score {_LEFT} run data get entity @s Item.count",
-            f"scoreboard players operation {_LEFT} -= {_OWED}",
-            put(_OWED, 0),
-            f"execute if score {_LEFT} matches ..0 run scoreboard players operation {_OWED} -= {_LEFT}",
+            f"scoreboard players operation {_LEFT} -= {_TO_TAKE}",
+            put(_TO_TAKE, 0),
+            f"execute if score {_LEFT} matches ..0 run scoreboard players operation {_TO_TAKE} -= {_LEFT}",
             f"execute if score {_LEFT} matches ..0 run return run kill @s",
             f"execute store result entity @s Item.count int 1 run scoreboard players get {_LEFT}",
         ],
@@ -71,10 +72,40 @@ def shared_functions() -> Iterator[Function]:
     yield _TURN, [f"$function {INNER}:$(gate)/losses/after_drops"]
 
 
+def _taking(census: Census, drop: Drop, is_drop: str, fresh: str) -> Iterator[str]:
+    """Yield the commands that take up to _TO_TAKE items of one material, and count that score down."""
+    gate, take = census.gate, f"{is_drop} run function {SHARED}/take"
+    yield f"execute as {fresh} {is_drop} run {put(DROPPED, 1)}"
+    yield f"execute as @e[{_ITEMS},tag={IN_A_HOLE}] {take}"
+    # Only TNT drops every block that it breaks. After another blast, or where a block's yield varies, a
+    # stack that lies elsewhere could be all a player's. So it could if the count is not by material, or
+    # takes in a player's block that the gate has closed around.
+    if drop.most <= 2 and census.by_material:
+        yield (
+            f"execute if score {BY_TNT} matches 1 unless score {gate.score('phase')} matches {MOVING} "
+            f"unless score {gate.score('around')} matches 1.. as {fresh} {take}"
+        )
+
+
+def _credited(account: Account | None, drop: Drop, taking: Iterator[str]) -> list[str]:
+    """Pay into the account as many items as the commands take."""
+    if not account:
+        return list(taking)
+    owed = f"scoreboard players operation {account.owed(drop)}"
+    return [f"{owed} -= {_TO_TAKE}", *taking, f"{owed} += {_TO_TAKE}"]
+
+
 def add_losses(
-    sensing: Sensing, census: Census, hooks: Hooks, on_tnt: Sequence[str], after_count: Sequence[str]
+    sensing: Sensing,
+    census: Census,
+    hooks: Hooks,
+    on_tnt: Sequence[str] = (),
+    after_count: Sequence[str] = (),
 ) -> Hooks:
-    """`on_tnt` runs as TNT nearby that is about to explode. `after_count` runs after each count."""
+    """`on_tnt` runs as TNT nearby that is about to explode. `after_count` runs after each count.
+
+    Each count leaves its sum in the gate's score `holes`.
+    """
     gate = census.gate
     reach, call = Sphere.around(gate.animation.bounds, REACH), gate.call
     sensing.functions += census.functions()
@@ -82,43 +113,31 @@ def add_losses(
     # What was missing at the last count. By the drop, so that it holds for the next export too.
     known = [f"#{gate.id}.{crc32(repr(drop).encode())} gatesite.holes" for drop in census.kinds]
     remember = [f"scoreboard players operation {holes} = {missing(kind)}" for kind, holes in enumerate(known)]
+    remember += gate.put(holes=0)
+    remember += [f"scoreboard players operation {gate.score('holes')} += {holes}" for holes in known]
     fresh = reach.select("@e", _ITEMS, f"tag={FRESH}")
     counted = f"execute unless {call('census')} run return fail"
 
     def define(name: str, *lines: str) -> str:
         return sensing.define(gate.inner(f"losses/{name}"), list(lines))
 
-    count = [put(LOST, 0), put(PAID, 0), put(DROPPED, 0), find, counted]
+    count = [put(LOST, 0), put(DROPPED, 0), find, counted]
     for kind, drop in enumerate(census.kinds):
-        sensing.item_tags[tag := gate.inner(f"drops/{kind}")] = list(drop.items)
-        is_drop = f"if items entity @s contents #{tag}"
-        take = f"{is_drop} run function {SHARED}/take"
         lines = [
-            f"execute as {fresh} {is_drop} run {put(DROPPED, 1)}",
-            *(f"scoreboard players operation {total} += {_OWED}" for total in (LOST, PAID)),
+            f"scoreboard players operation {LOST} += {_TO_TAKE}",
             put(_LEFT, drop.most),
-            f"scoreboard players operation {_OWED} *= {_LEFT}",
-            f"execute as @e[{_ITEMS},tag={IN_A_HOLE}] {take}",
+            f"scoreboard players operation {_TO_TAKE} *= {_LEFT}",
         ]
-        # Only TNT drops every block that it breaks. After another blast, or where a block's yield varies, a
-        # stack that lies elsewhere could be all a player's. So it could if the count is not by material, or
-        # takes in a player's block that the gate has closed around.
-        if drop.most <= 2 and census.by_material:
-            lines.append(
-                f"execute if score {BY_TNT} matches 1 unless score {gate.score('phase')} matches {MOVING} "
-                f"unless score {gate.score('around')} matches 1.. as {fresh} {take}"
-            )
-        lines += [
-            put(_LEFT, drop.most),
-            f"scoreboard players operation {_OWED} /= {_LEFT}",
-            f"scoreboard players operation {PAID} -= {_OWED}",
-        ]
+        for number, material in enumerate(census.materials_of(drop)):
+            sensing.item_tags[tag := gate.inner(f"drops/{kind}/{number}")] = list(material.items)
+            taking = _taking(census, material, f"if items entity @s contents #{tag}", fresh)
+            lines += _credited(hooks.account, material, taking)
         count += [
-            f"scoreboard players operation {_OWED} = {missing(kind)}",
+            f"scoreboard players operation {_TO_TAKE} = {missing(kind)}",
             # In motion, each frame fills holes.
             f"execute unless score {gate.score('phase')} matches {MOVING} if score {known[kind]} matches 1.. "
-            f"run scoreboard players operation {_OWED} -= {known[kind]}",
-            f"execute if score {_OWED} matches 1.. run {define(f'take/{kind}', *lines)}",
+            f"run scoreboard players operation {_TO_TAKE} -= {known[kind]}",
+            f"execute if score {_TO_TAKE} matches 1.. run {define(f'take/{kind}', *lines)}",
         ]
     settle = define("settle", *count, *remember, *after_count)
     define(

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gates.datapack import awake, cells, entities, resuming, telling
+from gates.datapack.account import UNDER_WAY
 from gates.datapack.commands import (
     OUT_OF_BUDGET,
     SHARED,
@@ -58,7 +59,7 @@ class Machine:
     def __init__(self, gate: PackGate, hooks: Hooks = NO_HOOKS) -> None:
         self.gate, self.hooks = gate, hooks
         self.palette = Palette(gate)
-        self.steps = Steps(gate, self.palette)
+        self.steps = Steps(gate, self.palette, hooks.account)
         self.closed = {"pos": 0, "clock": 0}
         self.opened = {"pos": len(self.steps.steps), "clock": gate.animation.duration_ticks}
         self.if_loaded = f"in {gate.dimension} if {gate.call('loaded')}"
@@ -100,11 +101,8 @@ class Machine:
                 f"return run function {gate.public('open')}",
             ],
             "repair": [
-                call("look"),
-                self._set_if("ready", READY, ready=f"{NO_POSE}..{BROKEN}"),
-                f"execute unless {call('accept')} run return fail",
-                *gate.put(goal=0, mend=1, broken=0),
-                self._set_if("phase", STANDING, phase=CHECKING),
+                f"execute unless {call('rebuild')} run return fail",
+                *(gate.put(gift=UNDER_WAY) if self.hooks.account else []),
                 "return 1",
             ],
             "reset": [
@@ -131,6 +129,15 @@ class Machine:
                 *gate.put(asked=1),
                 call("acknowledge"),
                 call("wake"),
+                "return 1",
+            ],
+            # A repair that gives a linked gate no new blocks.
+            "rebuild": [
+                call("look"),
+                self._set_if("ready", READY, ready=f"{NO_POSE}..{BROKEN}"),
+                f"execute unless {call('accept')} run return fail",
+                *gate.put(goal=0, mend=1, broken=0),
+                self._set_if("phase", STANDING, phase=CHECKING),
                 "return 1",
             ],
             # Takes the gate's own blocks away, without drops, until `repair`.

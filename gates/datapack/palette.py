@@ -9,6 +9,7 @@ from gates.blocks.catalogue import block_type
 from gates.blocks.state import Block, format_state, id_of, parse_state
 from gates.datapack.block_data import data_for_command
 from gates.datapack.commands import INNER, Function, PackGate
+from gates.datapack.drops import drop_of
 from gates.geometry.traits import RENAMED, type_of
 
 FREE = f"{INNER}:free"
@@ -58,7 +59,11 @@ class Palette:
         self.tags: dict[str, list[str]] = {}
         ids = [id_of(states[0]) for states in self.states]
         self.kin = [_kin(name) for name in ids]
+        self.drops = [drop_of(states[0], kin) for states, kin in zip(self.states, self.kin, strict=True)]
         self.own = [self._any_of(f"own/{index}", kin) for index, kin in enumerate(self.kin)]
+        for index, states in enumerate(self.states):
+            if "type=double" in states[0]:  # Or one slab could be swapped for two.
+                self.own[index] += "[type=double]"
         self.free = [f"#{FREE}"] * len(ids)
         for index in set(gate.animation.footprint.scenery.tolist()):
             if ids[index] not in WILD_IDS:

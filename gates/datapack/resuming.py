@@ -45,6 +45,8 @@ def gate_functions(steps: Steps) -> Iterator[Function]:
     yield from steps.dispatch("sample", "part", range(len(steps.steps) + 1))
 
     theirs = f"score #{gate.id}.$(x).$(y).$(z) gatesite.placed = {gate.score('era')}"
+    # A gate that has left out blocks may lack any of them.
+    excused = {"has": f"unless score {gate.score('short')} matches 1 "} if steps.runs.account else {}
     read = {
         name: f"execute if data {_SAMPLES} {name}[0] run {call(f'resume/{name}')} with {_SAMPLES} {name}[0]"
         for name in ("has", "lacks")
@@ -53,7 +55,7 @@ def gate_functions(steps: Steps) -> Iterator[Function]:
         f"resume/{name}": [
             spend(_CELL_COST),
             f"$execute {wrong} block $(x) $(y) $(z) $(b) unless {theirs} "
-            f"run scoreboard players add {_MISFIT} {weight}",
+            f"{excused.get(name, '')}run scoreboard players add {_MISFIT} {weight}",
             f"data remove {_SAMPLES} {name}[0]",
             read[name],
         ]

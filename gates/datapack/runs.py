@@ -12,8 +12,9 @@ from typing import NamedTuple, TypeVar
 
 from gates.blocks.volume import Point
 from gates.datapack import entities
+from gates.datapack.account import Account
 from gates.datapack.cells import THEIRS, WALK
-from gates.datapack.commands import INNER, Function, PackGate, boxes_of, put, xyz
+from gates.datapack.commands import INNER, Function, PackGate, boxes_of, put, spend, xyz
 from gates.datapack.palette import CALL_COST, Palette
 
 Kind = TypeVar("Kind", bound=Hashable)
@@ -58,8 +59,8 @@ def _cost(size: Point) -> int:
 
 
 class Runs:
-    def __init__(self, gate: PackGate, palette: Palette) -> None:
-        self.gate, self.palette = gate, palette
+    def __init__(self, gate: PackGate, palette: Palette, account: Account | None) -> None:
+        self.gate, self.palette, self.account = gate, palette, account
         self._names: dict[tuple[str, ...], str] = {}
 
     def functions(self) -> Iterator[Function]:
@@ -93,6 +94,25 @@ class Runs:
         walk = self._define("walk", f'$function {WALK} {{gate:{self.gate.id},each:"{each}",{box}}}')
         return f"function {walk} {{x:{x},y:{y},z:{z}}}"
 
+    def _charge(self, block: int, is_missing: str) -> list[str]:
+        """Return the commands that put a block on the account, if the `execute` finds it missing."""
+        if not self.account:
+            return []
+        charge = self.account.charge(self.palette.drops[block])
+        return [spend(8), f"{is_missing} if score {THEIRS} matches 0 run {charge}"]
+
+    def _leave_out(self, block: int, instead: str, when: str = "execute") -> list[str]:
+        """Return the commands that end a function with `instead`, if the gate owes such a block."""
+        if not self.account:
+            return []
+        has_none = self.account.leaves_out(self.palette.drops[block])
+        return [f"{when} if score {THEIRS} matches 0 if {has_none} run return run {instead}"]
+
+    def _fail_if_owed(self, block: int) -> list[str]:
+        if not self.account:
+            return []
+        return [f"execute if {self.account.owes(self.palette.drops[block])} run return fail"]
+
     def change(self, run: Run, before: int, after: int, scenery: int) -> Line:
         """Return the line that takes a run through one frame."""
         palette = self.palette
@@ -106,12 +126,14 @@ class Runs:
         if before != scenery:
             # Where one block follows another the cell is emptied first, so that no sign keeps old text.
             left = palette.place(scenery if after == scenery else 0)
+            lines += self._charge(before, f"execute unless block ~ ~ ~ {palette.own[before]}")
             lines.append(
                 f"execute if score {THEIRS} matches 0 if block ~ ~ ~ {palette.own[before]} run {left}"
             )
         lines.append(put(THEIRS, int(after != scenery)))
         if after != scenery:
             lines.append(f"execute if block ~ ~ ~ {palette.free[scenery]} run {put(THEIRS, 0)}")
+            lines += self._leave_out(after, "return 1" if before == scenery else palette.place(scenery))
             lines.append(f"execute if score {THEIRS} matches 0 run {palette.place(after)}")
         return Line(
             f"execute positioned {xyz(run.corner)} unless function {whole} run {self._walk(run, *lines)}",
@@ -122,6 +144,10 @@ class Runs:
         palette = self.palette
         fill = f"fill ~ ~ ~ {_relative(length - 1 for length in size)}"
         own, state = palette.own[before], palette.states[after][0]
+        if after != scenery:
+            yield from self._fail_if_owed(after)
+        elif self.account:  # Holes are charged cell by cell.
+            yield f"execute unless {self._all(size, own)} run return fail"
         if after == scenery and size == ONE_CELL:
             yield f"execute if block ~ ~ ~ {own} run {palette.place(after)}"
         elif after == scenery:
@@ -145,17 +171,20 @@ class Runs:
         gate, palette = self.gate, self.palette
         own = palette.own[block]
         sound = f"{gate.when(task=MEND)} if {self._all(run.size, own)} run return 1"
-        count = f"scoreboard players add {gate.score('filled')} 1"
-        place = self._define("cell", put(THEIRS, 0), palette.place(block), count, entities.mark_here(gate))
+        setting = [*self._leave_out(block, "return 1"), palette.place(block), entities.mark_here(gate)]
+        place = self._define("cell", put(THEIRS, 0), *setting)
         empty = f"if block ~ ~ ~ {palette.free[scenery]} align xyz unless entity {entities.HUNG_HERE}"
         ours = f"if score {THEIRS} matches 0 if block ~ ~ ~ {own}"
         walk = self._walk(
             run,
+            *self._charge(block, f"{gate.when(task=REMOVE)} unless block ~ ~ ~ {own}"),
+            *self._charge(block, f"{gate.when(task=MEND)} {empty}"),
+            *self._leave_out(block, palette.place(scenery), f"{gate.when(task=MEND)} if block ~ ~ ~ {own}"),
             f"{gate.when(task=REMOVE)} {ours} run {palette.place(scenery)}",
             f"{gate.when(task=BUILD)} run {put(THEIRS, 1)}",
             f"{gate.when(task=f'{MEND}..{BUILD}')} {empty} run function {place}",
         )
-        whole = self._define("run", sound, "return fail")
+        whole = self._define("run", *self._fail_if_owed(block), sound, "return fail")
         return Line(
             f"execute positioned {xyz(run.corner)} unless function {whole} run {walk}", _cost(run.size)
         )

@@ -27,7 +27,6 @@ OBJECTIVES = {
     "around": "0 if no cell is remembered, 1 if some may be, 2 while a survey has found none",
     "era": "the value of `placed` that counts as remembered",
     "placed": "held by cells: see cells.py",
-    "filled": "counts the blocks that mending and building have placed",
     "players": "1 if players may use its trigger",
     "told": "held by players: the gate whose news they wait for",
     "work": "values that last no longer than a tick",

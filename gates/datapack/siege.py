@@ -7,12 +7,10 @@ broken, which therefore reports nothing and shows no bar.
 from collections.abc import Iterator
 
 from gates.blocks.volume import Box, as_point
-from gates.datapack import mending
-from gates.datapack.census import Census
-from gates.datapack.commands import INNER, Function, put, within
+from gates.datapack.commands import INNER, Function, PackGate, put, within
 from gates.datapack.link import IS_HEARD, raise_event
 from gates.datapack.losses import BY_TNT, DROPPED, LOST, REACH
-from gates.datapack.scores import MOVING, READY
+from gates.datapack.scores import MOVING, READY, STANDING
 from gates.datapack.text import plain, write_snbt
 from gates.datapack.watching import BEATS, Sensing, Sphere, at_its_beat
 
@@ -20,6 +18,7 @@ SHARED = f"{INNER}:siege"
 FORGET_HEALTH = f"function {SHARED}/forget"
 BAR_REACH = 16
 TNT_REACH = 3
+MINING_REACH = 5
 _STRUCK = "gatesite.struck"  # The tag of players who have landed a hit since the last beat.
 _WHICH = "#besieged gatesite.work"
 _REMOVE_BAR = f"{INNER}:movers/remove_bar"
@@ -33,7 +32,7 @@ def set_health(gate_id: int, health: int, most: int) -> str:
 
 def shared_functions() -> Iterator[Function]:
     """Every pack has these, so that no bar stays on a screen when its gate or its link has gone."""
-    names = "health", "health_max", *mending.OBJECTIVES
+    names = "health", "health_max", "holed"
     add = [f"scoreboard objectives add gatesite.{name} dummy" for name in names]
     yield f"{SHARED}/load", [*add, f"execute if data {_BARS} bars[0] run function {SHARED}/remove_bars"]
     yield (
@@ -51,22 +50,22 @@ def shared_functions() -> Iterator[Function]:
 class Siege:
     """It adds a gate's functions. Give its commands to the sensors for clicks and for losses."""
 
-    def __init__(self, sensing: Sensing, census: Census) -> None:
-        gate = census.gate
+    def __init__(self, sensing: Sensing, gate: PackGate) -> None:
         self.sensing, self.gate = sensing, gate
         self.can_be_hurt = f"score {gate.score('health')} matches 1.."
-        self.mending = mending.Mending(sensing, gate)
         self._builder = Sphere.around(gate.animation.bounds, REACH).select("@a", "gamemode=creative")
-        not_mending = [
-            f"execute if {self.mending.has_stopped}",
-            *(gate.when(rest=rest) for rest in census.uncounted_poses()),
-        ]
+        # Also if it is invincible: a bare hand or the wrong tool leaves no drop to mend the hole with.
         self.needs_cover = self._define(
             "needs_cover",
             f"execute if {self.can_be_hurt} run return 1",
-            # Or an invincible gate could be mined away while it does not mend.
-            *(f"{state} unless entity {self._builder} run return 1" for state in not_mending),
+            f"execute unless entity {self._builder} run return 1",
             "return fail",
+        )
+        # Nothing can cover it while it moves. Then those within reach dig too slowly to break a block.
+        miners = f"@a[{within(gate.animation.bounds, MINING_REACH)},gamemode=survival]"
+        self.after_work = (
+            f"{gate.when(phase=f'{STANDING + 1}..')} unless {self.can_be_hurt} "
+            f"run effect give {miners} minecraft:mining_fatigue 1 2 true"
         )
         self.hit, self.blast = (self._report(kind) for kind in ("hit", "blast"))
         self.on_strike = self._define(
@@ -107,12 +106,12 @@ class Siege:
             f"{dropless} run {gate.call('look')}",
             f"{dropless} unless score {gate.score('ready')} matches {READY} run {leave}",
             *gate.put(holed=1),
-            self.mending.pay,
             f"execute if score {BY_TNT} matches 1 run return 1",  # It has been reported.
             f"execute if score {LOST} matches 1 run return run {self.hit}",
             self.blast,
         )
-        return [f"execute if score {LOST} matches 1.. run {lost}", self.mending.if_holed()]
+        mend = f"{gate.when(holed=1)} if {gate.call('mend')} run {put(gate.score('holed'), 0)}"
+        return [f"execute if score {LOST} matches 1.. run {lost}", mend]
 
     def _add_bar(self) -> None:
         gate, bar = self.gate, f"{INNER}:health/{self.gate.id}"

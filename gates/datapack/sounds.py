@@ -77,4 +77,6 @@ def with_sounds(hooks: Hooks, sound: str, animation: Animation) -> Hooks:
     place = f"{heard.select('@a')} {heard.position} {heard.radius / FULL_VOLUME_REACH:.1f} {PITCH}"
     voice = VOICES[sound][material_of(animation)]
     start, motion, rest = ([f"playsound minecraft:{name} block {place}"] for name in voice)
-    return replace(hooks, started=start, moving=motion, opened=rest, closed=rest)
+    return replace(
+        hooks, started=start, moving=motion, opened=[*hooks.opened, *rest], closed=[*hooks.closed, *rest]
+    )

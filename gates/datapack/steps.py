@@ -7,6 +7,7 @@ import numpy as np
 
 from gates.blocks.volume import Point, as_point
 from gates.datapack import entities
+from gates.datapack.account import Account
 from gates.datapack.commands import Function, PackGate, charged, put, spend
 from gates.datapack.palette import Palette
 from gates.datapack.runs import OBSTACLES, Line, Runs, runs_of
@@ -41,9 +42,9 @@ def _paid_for(lines: list[Line]) -> list[str]:
 class Steps:
     """A step is a part of a frame, and the score `pos` counts the steps that lie behind a gate."""
 
-    def __init__(self, gate: PackGate, palette: Palette) -> None:
+    def __init__(self, gate: PackGate, palette: Palette, account: Account | None = None) -> None:
         self.gate, self.palette = gate, palette
-        self.runs = Runs(gate, palette)
+        self.runs = Runs(gate, palette, account)
         self.footprint = gate.animation.footprint
         self.cells = [as_point(cell) for cell in self.footprint.cells.tolist()]
         self.scenery: list[int] = self.footprint.scenery.tolist()

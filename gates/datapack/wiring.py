@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gates.datapack import (
+    account,
     clicks,
     link,
     linked_gates,
@@ -25,7 +26,7 @@ from gates.datapack.hours import add_clock, add_hours
 from gates.datapack.proximity import add_proximities
 from gates.datapack.requests import Sensor, describe
 from gates.datapack.rules import Action, GateRules, PackProximity, PackSwitch, Rules, Target
-from gates.datapack.watching import BEAT, COUNT_BEATS, Sensing, Sphere, in_turns, when_near
+from gates.datapack.watching import BEAT, COUNT_BEATS, Sensing, Sphere, at_its_beat, in_turns, when_near
 
 OBJECTIVES = "request sensed held turn"
 SHARED = f"{INNER}:sensors"
@@ -80,7 +81,7 @@ class Wiring:
             gate.inner("triggered"), [*describe(target, Action.TOGGLE, Sensor.COMMAND), request]
         )
         census = Census(gate)
-        besieged = siege.Siege(self.sensing, census) if self.rules.link else None
+        besieged = siege.Siege(self.sensing, gate) if self.rules.link else None
         if rules.click_to_use or besieged:
             clicks.add_clicks(self.sensing, gate, toggles=rules.click_to_use, siege=besieged)
         if rules.click_to_use:
@@ -92,14 +93,24 @@ class Wiring:
             add_hours(self.sensing, target, rules, position)
         veto = f"execute unless function {gate.inner('airlock')} run return fail"
         hooks = Hooks(before_open=[veto] if in_airlock(self.rules, gate.id) else [], on_trigger=triggered)
-        reactions = (besieged.on_tnt(), besieged.after_count()) if besieged else ((), ())
-        hooks = losses.add_losses(self.sensing, census, hooks, *reactions)
         if besieged:
-            hooks = besieged.mending.added_to(hooks)
-            self.sensing.functions += linked_gates.gate_functions(gate)
-            self.link_at_load += linked_gates.at_load(gate)
-            hooks = linked_gates.with_reports(hooks, gate)
+            hooks = self._link(census, besieged, hooks)
+        else:
+            hooks = losses.add_losses(self.sensing, census, hooks)
         return sounds.with_sounds(hooks, rules.sound, gate.animation) if rules.sound else hooks
+
+    def _link(self, census: Census, besieged: siege.Siege, hooks: Hooks) -> Hooks:
+        """Add what only a linked gate has: its account of blocks, its orders and its reports."""
+        gate, sensing = census.gate, self.sensing
+        blocks = account.Account(gate, census.materials)
+        sensing.functions += [*blocks.functions(), *linked_gates.gate_functions(gate)]
+        self.link_at_load += [blocks.at_load, *linked_gates.at_load(gate)]
+        near = Sphere.around(gate.animation.bounds, losses.REACH)
+        sensing.while_near.append((near, at_its_beat(gate.id, blocks.while_near)))
+        hooks = replace(hooks, account=blocks, opened=[blocks.on_arrival], closed=[blocks.on_arrival])
+        hooks = losses.add_losses(sensing, census, hooks, besieged.on_tnt(), besieged.after_count())
+        hooks = replace(hooks, worked=[*hooks.worked, besieged.after_work, blocks.after_work])
+        return linked_gates.with_reports(hooks, gate)
 
     def functions(self) -> Iterator[Function]:
         sensing, name = self.sensing, self.name
@@ -129,6 +140,7 @@ class Wiring:
         yield f"{name}/appeared", [f"execute if dimension {self.dimension} run function {name}/beside"]
         if self.rules.link:
             yield from link.shared_functions()
+            yield from account.shared_functions()
             yield from linked_play.shared_functions()
             yield from linked_pack.pack_functions(self.rules.link, groups, self.link_at_load)
             yield linked_pack.request_function(sensing.request, list(proximities))

@@ -116,6 +116,12 @@ class GateStructure(Named):
         validators=between(0, MAX_HEALTH),
         help_text="TNT within 3 blocks, or any other blast that takes blocks from the gate.",
     )
+    replaces_lost_blocks = models.BooleanField(
+        "replace blocks that vanish without a drop",
+        default=False,
+        help_text="As after a creeper or a fire. Players can then copy the gate's blocks with a piston. "
+        "Otherwise such holes stay until you press Repair.",
+    )
     respawn_rate_seconds = models.IntegerField(
         "respawn delay in seconds", default=300, validators=between(0, MAX_DELAY_SECONDS)
     )

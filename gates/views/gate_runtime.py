@@ -67,7 +67,9 @@ class Live:
 
     @property
     def needs_repair(self) -> bool:
-        return self.gate.is_jammed or self.gate.health_current < self.gate.health_max
+        gate = self.gate
+        # A pack cannot count every hole, so a linked gate is never known to be whole.
+        return bool(gate.in_game) or gate.is_jammed or gate.health_current < gate.health_max
 
     @property
     def is_unharmable(self) -> bool:

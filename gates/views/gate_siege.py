@@ -12,7 +12,10 @@ from gates.views.common import actor_of, for_builders
 from gates.views.forms import submit
 from gates.views.newer_edits import keep_newer_edits
 
-FIELDS = "is_invincible health_max hit_damage explosion_damage can_respawn respawn_rate_seconds"
+FIELDS = (
+    "is_invincible health_max hit_damage explosion_damage can_respawn respawn_rate_seconds "
+    "replaces_lost_blocks"
+)
 SiegeForm = type("SiegeForm", (forms.Form,), forms.fields_for_model(GateStructure, FIELDS.split()))
 
 

@@ -34,7 +34,7 @@ _SECTIONS = {
     "scan_material_whitelist scan_material_blacklist added_blocks removed_blocks fill_doorway leaf_material "
     "captured_open fallback_material_ref tile_entity_policy",
     "In play": "is_invincible health_max hit_damage explosion_damage can_respawn respawn_rate_seconds "
-    "auto_close_seconds region_closed_id region_opened_id icon_material_ref",
+    "replaces_lost_blocks auto_close_seconds region_closed_id region_opened_id icon_material_ref",
 }
 _SHOWN_IF_SET = (
     "left_door_seed_block",
@@ -47,6 +47,7 @@ _SHOWN_IF_SET = (
     "leaf_material",
     "retracts",
     "chains",
+    "replaces_lost_blocks",
     "icon_material_ref",
 )
 _MOST_POINTS_SHOWN = 8

@@ -96,26 +96,62 @@ def test_a_creeper_and_a_pickaxe_count_and_distant_tnt_does_not(linked, gate, ev
 def test_an_invincible_gate_cannot_be_mined_away_and_says_nothing_of_it(linked, gate, eve, actor):
     update_gate(gate.pk, {"is_invincible": True}, actor=actor)
     linked.run(16)
-    assert (bar(linked)["players"], linked.game.hit(eve, MIDDLE)) == ([], False)
+    assert (bar(linked)["players"], linked.game.hit(eve, MIDDLE)) == ([], True)
     handled = linked.connection.session.handled
 
-    for cell in CLOSED:
+    for cell in CLOSED:  # As if she had got past the cover.
         linked.game.mine(eve, cell)
         linked.game.tick(1)
         assert linked.game.blocks == CLOSED
     linked.game.light_tnt(1.5, 65, -0.5, fuse=1)
     assert linked.run(4).game.blocks == CLOSED
-    linked.game.command("setblock 1 65 0 minecraft:air")  # As by hand, which leaves no drop.
-    assert linked.run(12).game.blocks == CLOSED
     assert (health(gate), items(linked.game.game), linked.connection.session.handled) == (100, {}, handled)
 
 
-def test_a_creeper_that_takes_most_of_a_gate_counts_though_the_drops_lie_in_the_wall(linked, gate, eve):
+def test_a_creeper_that_takes_most_of_a_gate_counts_though_the_drops_lie_in_the_wall(
+    linked, gate, eve, actor
+):
     game = linked.game.game
     game.blocks.update(fill((-1, 64, 0), (-1, 67, 0), PLANKS))
     assert len(CLOSED.keys() & game.explode(1, 66, 0)) > len(CLOSED) / 2
+    assert linked.run(12) and health(gate) == 60
+    assert len(CLOSED.keys() - game.blocks.keys()) == gate.in_game["holes"] > len(CLOSED) / 2
+    runtime.repair_gate(gate.pk, actor=actor)
     assert CLOSED.items() <= linked.run(12).game.blocks.items()
-    assert health(gate) == 60
+    assert states(gate) == ("CLOSED", "CLOSED")
+
+
+def test_a_block_that_was_carried_off_is_shown_and_only_a_repair_brings_it_back(
+    linked, gate, eve, actor, api, builder_client
+):
+    linked.game.command("setblock 1 65 0 minecraft:air")
+    linked.run(16)
+    runtime.damage_gate(gate.pk, amount=100, actor=actor)
+    assert len(linked.run(100).game.blocks) == len(CLOSED) - 1
+    assert states(gate) == ("CLOSED", "CLOSED")
+    assert api.get(f"/api/gates/{gate.pk}").json()["inGame"]["holes"] == 1
+    assert "It lacks 1 block." in builder_client.get(gate.get_absolute_url()).text
+
+    builder_client.post(reverse("gate-repair", args=[gate.pk]))
+    assert linked.run(12).game.blocks == CLOSED
+    assert "It lacks" not in builder_client.get(gate.get_absolute_url()).text
+
+
+@pytest.mark.parametrize("replaces", [True, False])
+def test_the_game_hears_whether_to_replace_lost_blocks_also_after_a_reconnect(
+    linked, gate, eve, actor, replaces
+):
+    def comes_back():
+        linked.run(8)
+        linked.game.game.blocks.pop(min(linked.game.blocks))
+        return linked.run(16).game.blocks == CLOSED
+
+    update_gate(gate.pk, {"replaces_lost_blocks": not replaces}, actor=actor)
+    assert comes_back() is not replaces
+    linked.disconnect()
+    update_gate(gate.pk, {"replaces_lost_blocks": replaces}, actor=actor)
+    linked.connect()
+    assert comes_back() is replaces
 
 
 def test_a_builder_in_creative_mode_can_edit_a_gate(linked, gate, eve):

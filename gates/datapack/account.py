@@ -1,0 +1,112 @@
+"""A linked gate moves its blocks and never makes one, so that nobody can get free items from it.
+
+A pack cannot tell a block that was destroyed from one that a piston has carried off. So the gate keeps an
+account for each material, in items. A block that it finds missing is charged to it, and each drop that it
+takes away (losses.py) pays one item back. While anything is owed, the gate leaves out a block in place of
+setting it, whether it mends, moves or respawns.
+
+Only an admin gives it new blocks: by a repair, by a new design, or by letting it replace what it has lost.
+"""
+
+from collections.abc import Iterable, Iterator
+from zlib import crc32
+
+from gates.datapack.commands import INNER, Function, PackGate, charged, put
+from gates.datapack.drops import Drop
+from gates.datapack.scores import NO_POSE, STANDING
+
+# The objectives, each after `gatesite.`
+OBJECTIVES = {
+    "owed": "for each material, the items that the gate owes, or below 0 has in hand",
+    "short": "1 if it has left out a block since its last repair",
+    "gift": "DUE or UNDER_WAY while a repair gives it new blocks",
+    "replaces": "1 if the admin lets it replace all that it loses",
+    "stocked": "the `animation` for which it has had its blocks",
+}
+DUE, UNDER_WAY = 1, 2
+_SHARED = f"{INNER}:account"
+LOAD = f"{_SHARED}/load"
+FORGET_REPLACING = f"function {_SHARED}/forget"
+
+
+def restock(gate_id: int) -> str:
+    """Return the command after which a gate fills all its holes, as soon as it is loaded and at rest."""
+    return f"function {INNER}:{gate_id:d}/account/restock"
+
+
+def set_replacing(gate_id: int, *, replaces: bool) -> str:
+    return f"function {INNER}:{gate_id:d}/account/replace {{replaces:{replaces:d}}}"
+
+
+def shared_functions() -> Iterator[Function]:
+    add = {name: f"scoreboard objectives add gatesite.{name} dummy" for name in OBJECTIVES}
+    yield LOAD, list(add.values())
+    yield f"{_SHARED}/forget", ["scoreboard objectives remove gatesite.replaces", add["replaces"]]
+
+
+class Account:
+    def __init__(self, gate: PackGate, drops: Iterable[Drop]) -> None:
+        self.gate, self.drops = gate, sorted(set(drops))
+        self.at_load = gate.call("account/load")
+        self.while_near = f"{gate.when(gift=DUE)} run {gate.call('account/mend')}"
+        self.on_arrival = gate.call("account/settle")
+        is_done = gate.when(gift="1..", phase=STANDING, asked=0)
+        self.after_work = f"{is_done} run {gate.call('account/worked')}"
+
+    def owed(self, drop: Drop) -> str:
+        """Return a material's score. It goes by the items, so that single and double slabs share one."""
+        return f"#{self.gate.id}.{crc32(repr(drop.items).encode())} gatesite.owed"
+
+    def owes(self, drop: Drop) -> str:
+        return f"score {self.owed(drop)} matches 1.."
+
+    def charge(self, drop: Drop) -> str:
+        """Return the command for a block that is found missing."""
+        return f"scoreboard players add {self.owed(drop)} {drop.most}"
+
+    def leaves_out(self, drop: Drop) -> str:
+        """Return the condition that a block must not be set. Asking it settles that block's debt."""
+        return self.gate.call(f"account/leave_out/{self.drops.index(drop)}")
+
+    def functions(self) -> Iterator[Function]:
+        gate, call = self.gate, self.gate.call
+        for number, drop in enumerate(self.drops):
+            lines = [
+                f"execute unless {self.owes(drop)} run return fail",
+                f"scoreboard players remove {self.owed(drop)} {drop.most}",
+                f"{gate.when(gift='1..')} run return fail",
+                f"{gate.when(replaces=1)} run return fail",
+                *gate.put(short=1),
+                "return 1",
+            ]
+            yield gate.inner(f"account/leave_out/{number}"), charged(lines)
+        functions = {
+            # A design may have blocks that the world lacks, such as a bridge's chains.
+            "load": [
+                f"execute if score {gate.score('stocked')} = {gate.score('animation')} run return fail",
+                gate.copy("stocked", "animation"),
+                *gate.put(gift=DUE, short=0),
+            ],
+            # A frame can set a block before it comes to that block's hole. Mending takes it off again.
+            "settle": charged(
+                [f"execute if {self.owes(drop)} run return run {call('mend')}" for drop in self.drops]
+            ),
+            "replace": [
+                f"$scoreboard players set {gate.score('replaces')} $(replaces)",
+                f"{gate.when(replaces=1, short=1)} run {call('account/restock')}",
+            ],
+            "restock": [*gate.put(gift=DUE), call("account/mend")],
+            "mend": [
+                f"execute in {gate.dimension} unless {call('loaded')} run return fail",
+                call("look"),
+                # A gate that somebody has cleared away is not built again, only one that has left out blocks.
+                f"{gate.when(ready=NO_POSE)} unless score {gate.score('short')} matches 1 run return fail",
+                f"execute if {call('mend')} run {put(gate.score('gift'), UNDER_WAY)}",
+            ],
+            "worked": [
+                f"{gate.when(gift=DUE)} run return run {call('account/mend')}",
+                *gate.put(gift=0, short=0),
+                *dict.fromkeys(put(self.owed(drop), 0) for drop in self.drops),
+            ],
+        }
+        yield from ((gate.inner(f"account/{name}"), lines) for name, lines in functions.items())
