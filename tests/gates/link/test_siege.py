@@ -116,6 +116,7 @@ def test_a_creeper_that_takes_most_of_a_gate_counts_though_the_drops_lie_in_the_
     assert len(CLOSED.keys() & game.explode(1, 66, 0)) > len(CLOSED) / 2
     assert linked.run(12) and health(gate) == 60
     assert len(CLOSED.keys() - game.blocks.keys()) == gate.in_game["holes"] > len(CLOSED) / 2
+    assert "until an admin repairs it" in gate.in_game["detail"]
     runtime.repair_gate(gate.pk, actor=actor)
     assert CLOSED.items() <= linked.run(12).game.blocks.items()
     assert states(gate) == ("CLOSED", "CLOSED")
@@ -152,6 +153,12 @@ def test_the_game_hears_whether_to_replace_lost_blocks_also_after_a_reconnect(
     update_gate(gate.pk, {"replaces_lost_blocks": replaces}, actor=actor)
     linked.connect()
     assert comes_back() is replaces
+
+
+def test_no_repair_is_promised_for_a_gate_that_was_cleared_away(linked, gate, eve):
+    linked.run(12).game.command("fill 0 64 0 2 67 0 minecraft:air")
+    linked.run(16)
+    assert (states(gate), gate.in_game["holes"]) == (("CLOSED", "NO_POSE"), 0)
 
 
 def test_a_builder_in_creative_mode_can_edit_a_gate(linked, gate, eve):
