@@ -9,7 +9,7 @@ from gates.errors import StaleRevision
 from gates.geometry import BlockSet, Capture
 from gates.models import GateStructure
 from gates.services.design.animations import encode
-from gates.services.design.snapshots import Difference, recapture
+from gates.services.design.snapshots import Difference, recapture_gate
 from gates.services.writes import Actor
 
 
@@ -46,4 +46,4 @@ def recapture_as_seen(
     gate_id: int, seen: str, *, actor: Actor, force: bool, as_it_stands: bool
 ) -> Difference:
     approve = partial(require_seen, seen=seen)
-    return recapture(gate_id, actor=actor, force=force, as_it_stands=as_it_stands, approve=approve).difference
+    return recapture_gate(gate_id, actor=actor, force=force, as_it_stands=as_it_stands, approve=approve)

@@ -1,7 +1,7 @@
 """Replacing a gate's blocks: from the world again, from a client's rows, or with none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -36,6 +36,7 @@ class Difference:
     added: dict[Point, Block] = field(default_factory=dict)
     removed: dict[Point, Block] = field(default_factory=dict)
     changed: dict[Point, tuple[Block, Block]] = field(default_factory=dict)  # Before and after.
+    saved: bool = False  # False in a preview, and if the gate had this capture already.
 
 
 @dataclass(frozen=True)
@@ -69,27 +70,21 @@ def preview_recapture(
     )
 
 
-@dataclass(frozen=True)
-class Recapture:
-    gate: GateStructure
-    difference: Difference
-    saved: bool  # False if the gate had this capture already.
-
-
-def recapture(
+def recapture_gate(
     gate_id: int,
     *,
     actor: Actor,
     force: bool = False,
     as_it_stands: bool = False,
     approve: Callable[[Capture], None] | None = None,
-) -> Recapture:
-    """`approve` sees the new capture before it is saved, and may refuse it.
+) -> Difference:
+    """Read the gate's blocks from the world again. Where they are unknown, the snapshot stays.
 
+    `approve` sees the new capture before it is saved, and may refuse it.
     Without that or `as_it_stands`, nobody has looked, so most of the gate has to stay as it is.
     """
 
-    def plan(readings: Readings) -> Commit[Recapture]:
+    def plan(readings: Readings) -> Commit[Difference]:
         gate = gate_to_plan(readings, gate_id)
         around = Surroundings(gate.world, readings)
         difference = preview_recapture(gate, as_it_stands=as_it_stands, around=around)
@@ -100,45 +95,34 @@ def recapture(
             is_stale = gate.capture_status == CaptureStatus.STALE
             refuse_rubble(gate.capture, difference.capture, around, redesigned=is_stale)
         packed = pack_capture(gate, difference.capture)
-        return lambda: Recapture(
-            gate, difference, commit_capture(gate_id, packed, actor=actor, reason="Recaptured", force=force)
+        return lambda: replace(
+            difference, saved=commit_capture(gate_id, packed, actor=actor, reason="Recaptured", force=force)
         )
 
     return plan_then_commit(plan)
 
 
-def recapture_gate(
-    gate_id: int, *, actor: Actor, force: bool = False, as_it_stands: bool = False
-) -> Difference:
-    """Read the gate's blocks from the world again. Where they are unknown, the snapshot stays."""
-    return recapture(gate_id, actor=actor, force=force, as_it_stands=as_it_stands).difference
-
-
 def recapture_outcome(gate_id: int, *, actor: Actor) -> Outcome:
     """Recapture a gate, and turn a refusal into a result, so that one gate cannot stop the others."""
     try:
-        return _outcome_of(recapture(gate_id, actor=actor))
+        name = GateStructure.objects.values_list("name", flat=True).get(pk=gate_id)
+        difference = recapture_gate(gate_id, actor=actor)
     except GateStructure.DoesNotExist:
         return Outcome(gate_id, "", "NOT_FOUND", "No gate has this id. It may have been deleted.")
     except Refusal as refusal:
-        name = GateStructure.objects.filter(pk=gate_id).values_list("name", flat=True).first() or ""
         codes = [finding.code for finding in refusal.findings if finding.severity == "error"]
         return Outcome(gate_id, name, [*codes, "NOT_AT_REST"][0], refusal.message, refusal.findings)
-
-
-def _outcome_of(done: Recapture) -> Outcome:
-    gate, difference = done.gate, done.difference
     findings = difference.capture.findings
     if difference.capture.animation is None:
         message = "The world's blocks are unknown here. Import them, and recapture again."
-        return Outcome(gate.pk, gate.name, "UNKNOWN_BLOCKS", message, findings)
-    if not done.saved:
-        return Outcome(gate.pk, gate.name, "UNCHANGED", "Nothing has changed.", findings)
+        return Outcome(gate_id, name, "UNKNOWN_BLOCKS", message, findings)
+    if not difference.saved:
+        return Outcome(gate_id, name, "UNCHANGED", "Nothing has changed.", findings)
     counts = len(difference.added), len(difference.removed), len(difference.changed)
     message = (
         "Blocks: {} added, {} removed, {} changed.".format(*counts) if any(counts) else "The scenery changed."
     )
-    return Outcome(gate.pk, gate.name, "RECAPTURED", message, findings)
+    return Outcome(gate_id, name, "RECAPTURED", message, findings)
 
 
 def _read_row(row: Values, states_by_ref: dict[int, str]) -> tuple[Point, Block]:
