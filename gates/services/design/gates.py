@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, NamedTuple, ParamSpec
 
 from django.utils import timezone
 
@@ -35,6 +35,11 @@ from gates.services.writes import Actor, Door, write
 
 P = ParamSpec("P")
 PLAY_FIELDS = ("is_opened", "is_destroyed", "is_locked", "health_current")
+
+
+class Poses(NamedTuple):
+    closed: BlockSet
+    resting: BlockSet  # As the gate was built.
 
 
 @dataclass(frozen=True)
@@ -154,12 +159,12 @@ def plan_update(
     seen_revision: int | None = None,
     force: bool = False,
     restore: GateCapture | None = None,
-    poses: tuple[BlockSet, BlockSet] | None = None,
+    poses: Poses | None = None,
 ) -> GatePlan:
     """Plan a change of the fields that are given.
 
     With `restore`, the blocks come from that capture, not the world.
-    `poses` are the gate's own blocks at a new place: closed, and as they were built.
+    `poses` are the gate's own blocks at a new place.
     """
     existing = _require_revision(gate_to_plan(readings, gate_id), seen_revision)
     if (
@@ -176,7 +181,7 @@ def plan_update(
         if restore:
             capture = build_from_stored(gate, restore, previous, around=around)
         elif poses:
-            capture = build_from(gate, poses[0], None, poses[1], around=around)
+            capture = build_from(gate, poses.closed, None, poses.resting, around=around)
         else:
             capture = survey(gate, existing, around=around)
             if not force and actor.door != Door.WIZARD:  # Only the wizard shows the blocks before it saves.

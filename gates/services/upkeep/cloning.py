@@ -8,14 +8,14 @@ import numpy as np
 
 from gates.blocks.volume import Point
 from gates.errors import Invalid
-from gates.geometry import BlockSet, Capture, DesignError, gives_way, relocate
+from gates.geometry import BlockSet, Capture, Design, DesignError, gives_way, relocate
 from gates.geometry.design import Facing
 from gates.geometry.findings import counted, finding
 from gates.models import CaptureStatus, District, GateStructure
 from gates.models.deleted import grants_of
 from gates.services.design.capture import refuse_errors
 from gates.services.design.gate_values import design_of, read_gate, values_of_gate
-from gates.services.design.gates import commit_create
+from gates.services.design.gates import Poses, commit_create
 from gates.services.design.packing import pack_capture
 from gates.services.design.recapturing import require_seen
 from gates.services.design.surroundings import Surroundings
@@ -43,21 +43,26 @@ class ClonePlan:
     capture: Capture
     copy: BlockSet | None  # The original's closed pose, if the clone is to have it.
     footing: WorldMatch | None  # What stands where the original's blocks would go, if they can be copied.
-    built: BlockSet | None = None  # The pose at rest that goes with `copy`.
 
     @property
     def takes_world_blocks(self) -> bool:
         return self.copy is None and self.capture.block_count > 0
 
 
-def plan_clone(original: GateStructure, to: Destination, readings: Readings | None = None) -> ClonePlan:
-    stored = original.capture if original.capture_status == CaptureStatus.CAPTURED else None
-    design = design_of(original)
+def relocated(gate: GateStructure, anchor: Point, facing: Facing) -> tuple[Design, Poses | None]:
+    """Return a gate's design at another place, and its blocks if it is captured and they can come along."""
+    stored = gate.capture if gate.capture_status == CaptureStatus.CAPTURED else None
+    design = design_of(gate)
     try:
-        moved, closed = relocate(design, stored.snapshot if stored else None, to.anchor, to.facing)
-        resting = relocate(design, rest_pose(stored), to.anchor, to.facing)[1] if stored else None
+        moved, closed = relocate(design, stored.snapshot if stored else None, anchor, facing)
+        resting = relocate(design, rest_pose(stored), anchor, facing)[1] if stored else None
     except DesignError as error:
         raise Invalid(errors=error.errors) from error
+    return moved, None if closed is None or resting is None else Poses(closed, resting)
+
+
+def plan_clone(original: GateStructure, to: Destination, readings: Readings | None = None) -> ClonePlan:
+    moved, poses = relocated(original, to.anchor, to.facing)
     domain = to.district.domain
     values = {
         **values_of_gate(original),
@@ -76,8 +81,9 @@ def plan_clone(original: GateStructure, to: Destination, readings: Readings | No
     gate = read_gate(values)
     around = Surroundings(gate.world, readings)
     # A gateway's leaf has no blocks to copy: it is made to measure for the doorway at the new place.
-    if closed is None or resting is None or not len(resting):
+    if poses is None or not len(poses.resting):
         return ClonePlan(values, gate, _without_weeds(survey(gate, around=around)), None, None)
+    closed, resting = poses
     view = around.view()
     match = match_world(gate.world, resting, view)
     if len(match.empty) < match.total:
@@ -86,7 +92,7 @@ def plan_clone(original: GateStructure, to: Destination, readings: Readings | No
     shut = match_world(gate.world, closed, view)
     if len(in_the_way := np.concatenate([shut.standing, shut.taken])) * 4 < max(len(closed), 5):
         capture = build_from(gate, closed, None, resting, around=around)
-        return ClonePlan(values, gate, capture, closed, match, resting)
+        return ClonePlan(values, gate, capture, closed, match)
     message = (
         f"Nothing stands there to make the clone of, and a copy would close into {counted(len(in_the_way))} "
         "of the build or the ground. Choose another place, or clear those."

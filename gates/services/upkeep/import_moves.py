@@ -8,18 +8,18 @@ import numpy as np
 from django.dispatch import Signal
 
 from gates.blocks.volume import Box, Point, as_point
-from gates.errors import Invalid, Refusal
-from gates.geometry import DesignError, basis_of, relocate
-from gates.models import CaptureStatus, GateStructure
+from gates.errors import Refusal
+from gates.geometry import basis_of
+from gates.models import GateStructure
 from gates.models.sources import ImportStatus, WorldImport
 from gates.services.design.animations import gates_with_captures
 from gates.services.design.capture import refuse_stranding
 from gates.services.design.gate_values import anchor_of, design_of
 from gates.services.design.gates import plan_update
 from gates.services.design.surveys import gate_to_plan
-from gates.services.design.world_match import rest_pose
 from gates.services.planning import Commit, Readings, plan_then_commit
 from gates.services.play.runtime import current_gate
+from gates.services.upkeep.cloning import relocated
 from gates.services.worlds.imports import blocks_changed, place_import
 from gates.services.writes import Actor
 
@@ -45,30 +45,26 @@ def move_with_gates(
     source: WorldImport, origin: Point, gate_ids: Collection[int], *, actor: Actor
 ) -> list[str]:
     """Move an import and some of the gates in it. Returns why any of them had to stay."""
-    shift = np.subtract(origin, source.box.min)
-    gates = [gate for gate in gates_in(source) if gate.pk in gate_ids and shift.any()]
+    shift = as_point(np.subtract(origin, source.box.min))
+    gates = [gate for gate in gates_in(source) if gate.pk in gate_ids and any(shift)]
     for gate in gates:
         refuse_stranding(current_gate(gate.pk), force=False)
     box, moved, stayed = source.box, set(), []
     source = place_import(source.pk, origin)
     # The foremost goes first, so that none lands on a gate that is about to leave.
-    for gate in sorted(gates, key=lambda gate: -int(shift @ anchor_of(gate))):
+    for gate in sorted(gates, key=lambda gate: -int(np.dot(shift, anchor_of(gate)))):
         try:
-            plan_then_commit(partial(_plan_move, gate_id=gate.pk, shift=as_point(shift), actor=actor))
+            plan_then_commit(partial(_plan_move, gate_id=gate.pk, shift=shift, actor=actor))
             moved.add(gate.pk)
         except Refusal as refusal:
             stayed.append(f"{gate.name} stays where it was. {refusal.message}")
         except GateStructure.DoesNotExist:
             continue
     if source.world and moved:
-        news = {
-            "world": source.world,
-            "gate_ids": moved,
-            "box": box,
-            "shift": as_point(shift),
-            "actor": actor,
-        }
-        stayed += [reason for _, reasons in gates_moved.send(WorldImport, **news) for reason in reasons or ()]
+        answers = gates_moved.send(
+            WorldImport, world=source.world, gate_ids=moved, box=box, shift=shift, actor=actor
+        )
+        stayed += [reason for _, reasons in answers for reason in reasons or ()]
     if source.world:
         blocks_changed(source.world, actor)  # Last, or a waiting gate would take what came to its old place.
     return stayed
@@ -78,15 +74,5 @@ def _plan_move(readings: Readings, gate_id: int, shift: Point, actor: Actor) -> 
     gate = gate_to_plan(readings, gate_id)
     design = design_of(gate)
     anchor = as_point(np.add(basis_of(design).anchor, shift))
-    try:
-        moved = relocate(design, None, anchor, design.face_direction)[0]
-    except DesignError as error:
-        raise Invalid(errors=error.errors) from error
-    poses = None
-    if gate.capture and gate.capture_status == CaptureStatus.CAPTURED:
-        closed, built = gate.capture.snapshot, rest_pose(gate.capture)
-        poses = (
-            dataclasses.replace(closed, cells=closed.cells + shift),
-            dataclasses.replace(built, cells=built.cells + shift),
-        )
+    moved, poses = relocated(gate, anchor, design.face_direction)
     return plan_update(readings, gate_id, dataclasses.asdict(moved), actor=actor, poses=poses).commit
