@@ -16,7 +16,7 @@ from gates.models import CaptureStatus, GateCapture, GateStructure
 from gates.services.design.animations import gates_with_captures
 from gates.services.design.gate_values import DESIGN_FIELDS, design_of
 from gates.services.design.surroundings import UNREADABLE_WORLD, Surroundings, placed
-from gates.services.design.world_match import missing_from_world
+from gates.services.design.world_match import missing_from_world, rest_pose
 from gates.services.planning import Readings
 
 _TIMING = {"animation_duration_ticks", "animation_tick_rate", "hinge_axis"}
@@ -44,13 +44,14 @@ def gate_to_plan(readings: Readings, gate_id: int) -> GateStructure:
     return gate
 
 
-def _run(
+def run_engine(
     gate: GateStructure,
     site: Site,
     snapshot: BlockSet | None,
     previous: GateCapture | None,
     built: BlockSet | None = None,
 ) -> Capture:
+    """Compile a closed pose, or without one select the blocks from the site."""
     design, own = design_of(gate), placed(gate.name, previous) if previous else None
     try:
         if snapshot is None:
@@ -65,7 +66,7 @@ def read_from_world(
 ) -> Capture:
     """Select the gate's blocks afresh. `previous` is what it was captured as until now."""
     around = around or Surroundings(gate.world)
-    return around.vouch_for(_run(gate, around.site(gate), None, previous), from_world=True)
+    return around.vouch_for(run_engine(gate, around.site(gate), None, previous), from_world=True)
 
 
 def build_from(
@@ -77,7 +78,7 @@ def build_from(
     around: Surroundings,
 ) -> Capture:
     """Work out the gate's motion from a closed pose that is given. `built` is its pose at rest."""
-    return around.vouch_for(_run(gate, around.site(gate), snapshot, previous, built), from_world=False)
+    return around.vouch_for(run_engine(gate, around.site(gate), snapshot, previous, built), from_world=False)
 
 
 def build_from_stored(
@@ -89,12 +90,9 @@ def build_from_stored(
         scenery = stored.scenery
         unknown = site.view.at(scenery.cells) == UNKNOWN
         site.view.put(scenery.cells[unknown], site.view.intern(scenery.palette)[scenery.indices[unknown]])
-    built = None
-    if stored.captured_open and makes_blocks(
-        design_of(gate)
-    ):  # Its closed pose does not tell what was built.
-        built = stored.animation.blocks(stored.animation.duration_ticks)
-    capture = _run(gate, site, stored.snapshot, previous or stored, built)
+    # If blocks were made for it, its closed pose does not tell what was built.
+    built = rest_pose(stored) if stored.captured_open and makes_blocks(design_of(gate)) else None
+    capture = run_engine(gate, site, stored.snapshot, previous or stored, built)
     missing = set(_SELECTION_FINDINGS) - {finding.code for finding in capture.findings}
     kept = [Finding.from_json(finding) for finding in stored.findings if finding["code"] in missing]
     capture = dataclasses.replace(capture, findings=[*capture.findings, *kept])

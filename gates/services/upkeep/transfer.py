@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from django.utils import timezone
 
-from gates import geometry
 from gates.blocks.view import WorldView
 from gates.errors import Invalid
-from gates.geometry import Animation, BlockSet, DesignError, PlacedGate, Site
+from gates.geometry import Animation, BlockSet, Site
 from gates.geometry.slot import reach_of
 from gates.inputs import read_text
 from gates.models import AccessGrant, CaptureStatus, GateCapture, GateStructure, World
@@ -18,7 +17,7 @@ from gates.services.design.gate_values import DESIGN_FIELDS, design_of, read_set
 from gates.services.design.gates import start_gate
 from gates.services.design.packing import Packed, pack_capture
 from gates.services.design.surroundings import Surroundings
-from gates.services.design.surveys import build_from_stored, inspect_gate, survey
+from gates.services.design.surveys import build_from_stored, inspect_gate, run_engine, survey
 from gates.services.planning import Readings, plan_then_commit
 from gates.services.upkeep.file_references import MATERIAL_LISTS, Materials, Places
 from gates.services.upkeep.gate_files import PLACES, Entry, naming_gate, read_gates, rests_lowered, within
@@ -140,14 +139,11 @@ def _caution(gate: GateStructure, entry: Entry, around: Surroundings) -> str:
 
 
 def _rebuilt(
-    gate: GateStructure, snapshot: BlockSet, previous: PlacedGate | None, built: BlockSet | None = None
+    gate: GateStructure, snapshot: BlockSet, previous: GateCapture | None, built: BlockSet | None = None
 ) -> tuple[Animation, BlockSet]:
     """Return the animation and the scenery of a closed pose in a world of which nothing else is known."""
     site = Site(WorldView.of(), gate.world.min_y, gate.world.max_y)
-    try:
-        capture = geometry.rebuild(design_of(gate), snapshot, site, previous, built)
-    except DesignError as error:
-        raise Invalid(errors=error.errors) from error
+    capture = run_engine(gate, site, snapshot, previous, built)
     refuse_errors(capture)
     assert capture.animation is not None and capture.scenery is not None  # A rebuild without errors has both.
     return capture.animation, capture.scenery
@@ -167,10 +163,8 @@ def _recorded(gate: GateStructure, snapshot: BlockSet, entry: Entry, around: Sur
     # Scenery elsewhere is of no use, and each stray cell would cost a whole section of memory.
     inside = (scenery.cells >= reach.min) & (scenery.cells <= reach.max)
     near = scenery.take(np.flatnonzero(inside.all(axis=1)))
-    near = BlockSet(near.cells.astype(np.int64), near.indices, near.palette)
-    recorded = GateCapture(captured_open=gate.captured_open, findings=[])
-    recorded.snapshot = snapshot
-    recorded.animation, recorded.scenery = _rebuilt(
-        gate, snapshot, PlacedGate(gate.name, bare, near, gate.captured_open)
-    )
+    recorded = GateCapture(captured_open=gate.captured_open, duration_ticks=bare.duration_ticks, findings=[])
+    recorded.snapshot, recorded.animation = snapshot, bare
+    recorded.scenery = BlockSet(near.cells.astype(np.int64), near.indices, near.palette)
+    recorded.animation, recorded.scenery = _rebuilt(gate, snapshot, recorded)  # Now among its scenery.
     return recorded
