@@ -35,7 +35,7 @@ class Claims(NamedTuple):
 
 
 class Mover(ABC):
-    """Moves a design's blocks from closed to open, or from open to closed with `reverse`.
+    """Moves the blocks at `cells` from closed to open, or from open to closed with `reverse`.
 
     A *stage* says how far: whole steps for a slide, ticks for a turn.
     """
@@ -44,7 +44,7 @@ class Mover(ABC):
     last_stage: int
     leaf_count = 1
 
-    def __init__(self, design: Design, reverse: bool) -> None:
+    def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
         self.design = design
         self.lattice = lattice_of(design)
         direction = design.open_direction or design.kind.default_direction(design.motion_type)
@@ -120,7 +120,7 @@ class Mover(ABC):
 
 class Slide(Mover):
     def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
-        super().__init__(design, reverse)
+        super().__init__(design, cells, reverse)
         self.strands_upright = design.motion_type == Motion.LATERAL
         self.last_stage = design.travel_blocks or self._size(cells)
 
@@ -169,8 +169,8 @@ class Turn(Mover):
     spacing = 1.0  # Of b, in blocks.
     slope = 0.0  # At which a leaf runs from its hinge, as b over a.
 
-    def __init__(self, design: Design, reverse: bool) -> None:
-        super().__init__(design, reverse)
+    def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
+        super().__init__(design, cells, reverse)
         self.last_stage = design.animation_duration_ticks
         self.degrees = design.rotation_max_angle_degrees
 

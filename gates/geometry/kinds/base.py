@@ -1,10 +1,9 @@
 """What a gate type must say about itself, and what it may do in its own way."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from gates.blocks.volume import Point, Points
+from gates.blocks.volume import Point
 from gates.geometry.as_built import ending_as_built
 from gates.geometry.basis import Hinge
 from gates.geometry.cells import BlockSet
@@ -26,7 +25,7 @@ from gates.geometry.sweep import Bundle, Sweep
 from gates.geometry.validation import Faults
 
 
-class Kind(ABC):
+class Kind:
     code: str  # As stored, and as `gateType` in the API.
     label: str
     description: str  # One sentence, for its card in the wizard.
@@ -35,6 +34,7 @@ class Kind(ABC):
     sound: str  # What it sounds like in the game: "portcullis", "trap", "drawbridge" or "door".
 
     motions: tuple[Motion, ...]  # The first is the default.
+    mover: type[Mover]  # How its blocks move.
     duration_ticks: int  # The default.
     mode: str = Mode.PLANE_GRID  # The recommended selection mode.
     settings: tuple[str, ...] = ()  # Fields of the design that apply only to the types that list them.
@@ -70,10 +70,6 @@ class Kind(ABC):
         return self.directions(motion)[0]
 
     # Moving
-
-    @abstractmethod
-    def mover(self, design: Design, cells: Points, reverse: bool) -> Mover:
-        """Return the motion of the blocks at `cells`: from closed to open, or back with `reverse`."""
 
     def sweep(self, mover: Mover, closed: BlockSet) -> Sweep:
         """Return every frame in an empty world. A gate that bends builds this with `sweep_of_poses`."""

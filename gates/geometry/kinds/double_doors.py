@@ -13,65 +13,13 @@ from gates.geometry.design import Design, GateType, Mode, Motion
 from gates.geometry.findings import finding
 from gates.geometry.kinds.base import Kind
 from gates.geometry.lattice import Lattice, Level, between, clockwise
-from gates.geometry.motion import Mover, Turn
+from gates.geometry.motion import Turn
 from gates.geometry.selection import Clicks
 from gates.geometry.states import turn_state
 from gates.geometry.validation import Faults
 
 MAX_PHASES = 32  # How many ways to lay a slanted leaf on the grid are tried.
 SIDES = ("left", "right")
-
-
-class DoubleDoors(Kind):
-    code = GateType.DOUBLE_DOORS
-    label = "Double doors"
-    description = "Two leaves that swing on their outer columns."
-    drawing = "M4 21V11a8 8 0 0 1 16 0v10M12 3v18M2 21h20M9 13v2M15 13v2"
-    color = "purple"
-    sound = "door"
-    motions = (Motion.ROTATION,)
-    found_as = "doors"
-    duration_ticks = 40
-    mode = Mode.FLOOD_FILL
-    settings = ("left_door_seed_block", "right_door_seed_block", "mirror_rotation")
-    clicks = Clicks.HINGES
-
-    def mover(self, design: Design, cells: Points, reverse: bool) -> Mover:
-        return Swing(design, cells, reverse)
-
-    def hinges(self, design: Design, lattice: Lattice) -> list[Hinge]:
-        left = design.left_door_seed_block or lattice.origin
-        right = design.right_door_seed_block or lattice.step(design.geometry_width - 1)
-        return [Hinge(left, UP), Hinge(right, UP)]
-
-    def faults(self, design: Design) -> Faults:
-        left, right = self.points(design)
-        if left and right and between(left, right) == (0, 0):
-            message = "Both seeds are in one column. Put each in its own leaf's hinge column."
-            yield "right_door_seed_block", message
-
-    def seeds(self, design: Design) -> list[Point]:
-        return [*filter(None, self.points(design)), *design.seed_blocks]
-
-    def seed_faults(self, design: Design) -> Faults:
-        for side, hinge in zip(SIDES, self.points(design), strict=True):
-            if hinge is None:
-                yield f"{side}_door_seed_block", f"Give a block in the hinge column of the {side} leaf."
-
-    def scan_line(self, design: Design, facing: Level) -> Level:
-        left, right = self.points(design)
-        return between(left, right) if left and right else clockwise(facing)
-
-    def open_plane(self, closed: Lattice) -> Lattice:
-        return Lattice.along(closed.origin, closed.normal)
-
-    def check_scan(self, design: Design, blocks: BlockSet) -> Findings:
-        mover = self.mover(design, blocks.cells, reverse=False)
-        leaves = mover.leaves(*mover.split(blocks.cells)[:2])
-        for leaf, side in enumerate(SIDES):
-            if leaf not in leaves:
-                message = f"The {side} leaf has no blocks. Put its seed on a block of its hinge column."
-                yield finding("NO_BLOCKS", message, points_of([self.seeds(design)[leaf]]))
 
 
 class Swing(Turn):
@@ -81,7 +29,7 @@ class Swing(Turn):
     leaf_count = 2
 
     def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
-        super().__init__(design, reverse)
+        super().__init__(design, cells, reverse)
         self.hinges = points_of(hinge.point for hinge in design.kind.hinges(design, self.lattice))
         self.pivots = np.column_stack(self.split(self.hinges)[:2])
         self.senses = self._senses(cells, reverse)
@@ -130,3 +78,53 @@ class Swing(Turn):
     def path(self, cell: Ints, leaf: int) -> Floats:
         start, toward = (np.array([x, 0.0, z]) for x, z in (self.lattice.major, self.lattice.minor))
         return self._arc(cell, self.hinges[leaf], start, toward, leaf)
+
+
+class DoubleDoors(Kind):
+    code = GateType.DOUBLE_DOORS
+    label = "Double doors"
+    description = "Two leaves that swing on their outer columns."
+    drawing = "M4 21V11a8 8 0 0 1 16 0v10M12 3v18M2 21h20M9 13v2M15 13v2"
+    color = "purple"
+    sound = "door"
+    motions = (Motion.ROTATION,)
+    mover = Swing
+    found_as = "doors"
+    duration_ticks = 40
+    mode = Mode.FLOOD_FILL
+    settings = ("left_door_seed_block", "right_door_seed_block", "mirror_rotation")
+    clicks = Clicks.HINGES
+
+    def hinges(self, design: Design, lattice: Lattice) -> list[Hinge]:
+        left = design.left_door_seed_block or lattice.origin
+        right = design.right_door_seed_block or lattice.step(design.geometry_width - 1)
+        return [Hinge(left, UP), Hinge(right, UP)]
+
+    def faults(self, design: Design) -> Faults:
+        left, right = self.points(design)
+        if left and right and between(left, right) == (0, 0):
+            message = "Both seeds are in one column. Put each in its own leaf's hinge column."
+            yield "right_door_seed_block", message
+
+    def seeds(self, design: Design) -> list[Point]:
+        return [*filter(None, self.points(design)), *design.seed_blocks]
+
+    def seed_faults(self, design: Design) -> Faults:
+        for side, hinge in zip(SIDES, self.points(design), strict=True):
+            if hinge is None:
+                yield f"{side}_door_seed_block", f"Give a block in the hinge column of the {side} leaf."
+
+    def scan_line(self, design: Design, facing: Level) -> Level:
+        left, right = self.points(design)
+        return between(left, right) if left and right else clockwise(facing)
+
+    def open_plane(self, closed: Lattice) -> Lattice:
+        return Lattice.along(closed.origin, closed.normal)
+
+    def check_scan(self, design: Design, blocks: BlockSet) -> Findings:
+        mover = self.mover(design, blocks.cells, reverse=False)
+        leaves = mover.leaves(*mover.split(blocks.cells)[:2])
+        for leaf, side in enumerate(SIDES):
+            if leaf not in leaves:
+                message = f"The {side} leaf has no blocks. Put its seed on a block of its hinge column."
+                yield finding("NO_BLOCKS", message, points_of([self.seeds(design)[leaf]]))

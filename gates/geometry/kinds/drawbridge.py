@@ -22,6 +22,29 @@ from gates.geometry.validation import Faults
 AXIS_TOLERANCE = math.cos(math.radians(1))  # Axes arrive rounded, such as (0.707, 0, -0.707).
 
 
+class Tip(Tipping, Turn):
+    """A turn about the gate's line. Its spots are (height, layer)."""
+
+    strands_upright = False
+
+    def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
+        super().__init__(design, cells, reverse)
+        self.pivots, self.senses = np.zeros((1, 2), dtype=np.int64), np.array([self.sense])
+        self.spacing = self.lattice.layer_spacing
+        self.tilt = self.sense
+
+    def _hinge_distance(self, cells: Points) -> Floats:
+        x, y, z = (cells - self.lattice.origin).astype(np.float64).T
+        normal = self.lattice.normal
+        squared: Floats = (x * normal[0] + z * normal[1]) ** 2 + y * y * dot(normal, normal)
+        return squared
+
+    def path(self, cell: Ints, leaf: int) -> Floats:
+        x, z = self.lattice.normal
+        outward = np.array([x, 0, z]) / math.hypot(x, z)
+        return self._arc(cell, np.array(self.lattice.origin), np.array([0.0, 1.0, 0.0]), outward, leaf)
+
+
 class Drawbridge(Kind):
     code = GateType.DRAWBRIDGE
     label = "Drawbridge"
@@ -30,14 +53,12 @@ class Drawbridge(Kind):
     color = "orange"
     sound = "drawbridge"
     motions = (Motion.ROTATION,)
+    mover = Tip
     found_as = "drawbridge"
     duration_ticks = 80
     settings = ("chains",)
     lies_flat_when_open = True
     seed_prompt = "Click a block in the row that the bridge turns about. It becomes the seed."
-
-    def mover(self, design: Design, cells: Points, reverse: bool) -> Mover:
-        return Tip(design, reverse)
 
     def with_fittings(self, design: Design, survey: Survey, selected: BlockSet) -> BlockSet:
         return selected.joined(chains.find_links(design, survey, selected)) if design.chains else selected
@@ -92,26 +113,3 @@ class Drawbridge(Kind):
             geometry_depth=moved.geometry_height,
             reference_point2=lattice.beside(1 if moved.open_direction == OpenDirection.INWARD else -1),
         )
-
-
-class Tip(Tipping, Turn):
-    """A turn about the gate's line. Its spots are (height, layer)."""
-
-    strands_upright = False
-
-    def __init__(self, design: Design, reverse: bool) -> None:
-        super().__init__(design, reverse)
-        self.pivots, self.senses = np.zeros((1, 2), dtype=np.int64), np.array([self.sense])
-        self.spacing = self.lattice.layer_spacing
-        self.tilt = self.sense
-
-    def _hinge_distance(self, cells: Points) -> Floats:
-        x, y, z = (cells - self.lattice.origin).astype(np.float64).T
-        normal = self.lattice.normal
-        squared: Floats = (x * normal[0] + z * normal[1]) ** 2 + y * y * dot(normal, normal)
-        return squared
-
-    def path(self, cell: Ints, leaf: int) -> Floats:
-        x, z = self.lattice.normal
-        outward = np.array([x, 0, z]) / math.hypot(x, z)
-        return self._arc(cell, np.array(self.lattice.origin), np.array([0.0, 1.0, 0.0]), outward, leaf)

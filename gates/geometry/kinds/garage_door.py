@@ -18,63 +18,6 @@ from gates.geometry.validation import Faults
 HEADROOM = 2  # What a player needs beneath the open door.
 
 
-class GarageDoor(Kind):
-    code = "GARAGE_DOOR"
-    label = "Garage door"
-    description = "Rows that rise, then lie along the ceiling."
-    drawing = (
-        "M2 21h20M4 17V9q0-6 6-6h11v4H10Q8 7 8 9v8zM4 13h4M4 9h4M10 3v4M15.5 3v4M13 18v-5h7M18 11l2 2l-2 2"
-    )
-    color = "teal"
-    sound = "portcullis"
-    motions = (Motion.VERTICAL,)
-    duration_ticks = 60
-    ignored_settings = ("open_direction",)
-    wording = {
-        "travel_blocks": (
-            "Bottom row rises by",
-            "Empty: the door lies level with its top row. Give more for a higher ceiling.",
-        )
-    }
-    lies_flat_when_open = True
-    seed_prompt = "Click any block of the door; if it is open, one at its outer end. It becomes the seed."
-    flat_side = OpenDirection.INWARD
-
-    def directions(self, motion: Motion) -> tuple[OpenDirection, ...]:
-        return (OpenDirection.UP,)
-
-    def mover(self, design: Design, cells: Points, reverse: bool) -> "Track":
-        return Track(design, cells, reverse)
-
-    def sweep(self, mover: Mover, closed: BlockSet) -> Sweep:
-        assert isinstance(mover, Track)
-        pose_at = lru_cache(maxsize=1)(lambda stage: mover.pose(closed, stage))
-        return sweep_of_poses(mover.design, closed, lambda tick: pose_at(int(mover.stages(np.array(tick)))))
-
-    def closed_from(self, design: Design, opened: BlockSet) -> BlockSet:
-        back = self.mover(design, opened.cells, reverse=True)
-        return back.pose(opened, back.last_stage)
-
-    def line_faults(self, design: Design, lattice: Lattice) -> Faults:
-        if design.captured_open and not (lattice.is_cardinal or lattice.is_diagonal):
-            yield (
-                "captured_open",
-                "On this slope the open rows do not show where the door stands. Capture it closed.",
-            )
-
-    def open_faults(self, design: Design, opened: BlockSet) -> Faults:
-        back = self.mover(design, opened.cells, reverse=True)
-        if back.thickness > back.rows:
-            message = "An open garage door lies flat, and these blocks stand upright. Capture them as closed."
-            yield "captured_open", message
-        elif back.travel < back.ceiling:
-            yield (
-                "travel_blocks",
-                f"A door of {back.rows} rows lies flat only after a travel of {back.ceiling} or more. "
-                "Raise the travel, or leave it empty.",
-            )
-
-
 class Track(Tipping):
     """Each row goes up the doorway and then inward, one block a stage. Its spots are (height, layer).
 
@@ -85,7 +28,7 @@ class Track(Tipping):
     strands_upright = False
 
     def __init__(self, design: Design, cells: Points, reverse: bool) -> None:
-        super().__init__(design, reverse)
+        super().__init__(design, cells, reverse)
         self.reverse, self.tilt = reverse, -self.sense
         _step, up, layer = self.lattice.to_local(cells)
         height, depth = int(np.ptp(up)) + 1, int(np.ptp(layer)) + 1
@@ -158,3 +101,58 @@ class Track(Tipping):
         stops = np.concatenate([along, corner, end])
         stops = stops[np.diff(stops, prepend=stops[0] - 1) != 0]
         return self.join(*self._spots(stops, behind), place.repeat(len(stops))).astype(np.float64)
+
+
+class GarageDoor(Kind):
+    code = "GARAGE_DOOR"
+    label = "Garage door"
+    description = "Rows that rise, then lie along the ceiling."
+    drawing = (
+        "M2 21h20M4 17V9q0-6 6-6h11v4H10Q8 7 8 9v8zM4 13h4M4 9h4M10 3v4M15.5 3v4M13 18v-5h7M18 11l2 2l-2 2"
+    )
+    color = "teal"
+    sound = "portcullis"
+    motions = (Motion.VERTICAL,)
+    mover = Track
+    duration_ticks = 60
+    ignored_settings = ("open_direction",)
+    wording = {
+        "travel_blocks": (
+            "Bottom row rises by",
+            "Empty: the door lies level with its top row. Give more for a higher ceiling.",
+        )
+    }
+    lies_flat_when_open = True
+    seed_prompt = "Click any block of the door; if it is open, one at its outer end. It becomes the seed."
+    flat_side = OpenDirection.INWARD
+
+    def directions(self, motion: Motion) -> tuple[OpenDirection, ...]:
+        return (OpenDirection.UP,)
+
+    def sweep(self, mover: Mover, closed: BlockSet) -> Sweep:
+        assert isinstance(mover, Track)
+        pose_at = lru_cache(maxsize=1)(lambda stage: mover.pose(closed, stage))
+        return sweep_of_poses(mover.design, closed, lambda tick: pose_at(int(mover.stages(np.array(tick)))))
+
+    def closed_from(self, design: Design, opened: BlockSet) -> BlockSet:
+        back = self.mover(design, opened.cells, reverse=True)
+        return back.pose(opened, back.last_stage)
+
+    def line_faults(self, design: Design, lattice: Lattice) -> Faults:
+        if design.captured_open and not (lattice.is_cardinal or lattice.is_diagonal):
+            yield (
+                "captured_open",
+                "On this slope the open rows do not show where the door stands. Capture it closed.",
+            )
+
+    def open_faults(self, design: Design, opened: BlockSet) -> Faults:
+        back = self.mover(design, opened.cells, reverse=True)
+        if back.thickness > back.rows:
+            message = "An open garage door lies flat, and these blocks stand upright. Capture them as closed."
+            yield "captured_open", message
+        elif back.travel < back.ceiling:
+            yield (
+                "travel_blocks",
+                f"A door of {back.rows} rows lies flat only after a travel of {back.ceiling} or more. "
+                "Raise the travel, or leave it empty.",
+            )

@@ -12,6 +12,25 @@ from gates.geometry.lattice import Lattice, sign
 from gates.geometry.validation import Faults
 
 
+def _side_of_leaf(design: Design) -> int:
+    """Return 1 if the design has the closed leaf to the right of its hinge, and -1 if to the left."""
+    return -1 if design.right_door_seed_block and not design.left_door_seed_block else 1
+
+
+class SingleSwing(Swing):
+    """The longer arm of the leaf swings in the open direction."""
+
+    leaf_count = 1
+
+    def _senses(self, cells: Points, reverse: bool) -> Ints:
+        return np.array([self.sense * (_side_of_leaf(self.design) if reverse else self.longer_side(cells))])
+
+    def longer_side(self, closed: Points) -> int:
+        """Return 1 if the leaf reaches further to the right of its hinge, and -1 if to the left."""
+        steps = self.lattice.to_local(closed)[0] - self.lattice.to_local(self.hinges)[0]
+        return sign(int(steps.min() + steps.max())) or _side_of_leaf(self.design)
+
+
 class SingleDoor(Kind):
     code = "SINGLE_DOOR"
     label = "Single door"
@@ -20,6 +39,7 @@ class SingleDoor(Kind):
     color = "indigo"
     sound = "door"
     motions = (Motion.ROTATION,)
+    mover = SingleSwing
     duration_ticks = 30
     settings = ("left_door_seed_block", "right_door_seed_block")
     wording = {
@@ -35,9 +55,6 @@ class SingleDoor(Kind):
     seed_prompt = "Click a block in the column that the door turns about. It becomes the seed."
     mark = "The hinge"
     mark_prompt = "Click a block in the column that the door turns about. The middle one makes a pivot door."
-
-    def mover(self, design: Design, cells: Points, reverse: bool) -> "SingleSwing":
-        return SingleSwing(design, cells, reverse)
 
     def hinges(self, design: Design, lattice: Lattice) -> list[Hinge]:
         return [Hinge(design.left_door_seed_block or design.right_door_seed_block or lattice.origin, UP)]
@@ -63,22 +80,3 @@ class SingleDoor(Kind):
                 "This door would close away from its doorway. Check which side its hinge is on, and whether "
                 "it opens outward or inward.",
             )
-
-
-def _side_of_leaf(design: Design) -> int:
-    """Return 1 if the design has the closed leaf to the right of its hinge, and -1 if to the left."""
-    return -1 if design.right_door_seed_block and not design.left_door_seed_block else 1
-
-
-class SingleSwing(Swing):
-    """The longer arm of the leaf swings in the open direction."""
-
-    leaf_count = 1
-
-    def _senses(self, cells: Points, reverse: bool) -> Ints:
-        return np.array([self.sense * (_side_of_leaf(self.design) if reverse else self.longer_side(cells))])
-
-    def longer_side(self, closed: Points) -> int:
-        """Return 1 if the leaf reaches further to the right of its hinge, and -1 if to the left."""
-        steps = self.lattice.to_local(closed)[0] - self.lattice.to_local(self.hinges)[0]
-        return sign(int(steps.min() + steps.max())) or _side_of_leaf(self.design)

@@ -1,9 +1,8 @@
 """A gate that slides straight up, down or aside."""
 
-from gates.blocks.volume import Points
-from gates.geometry.design import Design, GateType, Motion
+from gates.geometry.design import GateType, Motion
 from gates.geometry.kinds.base import Kind
-from gates.geometry.motion import Mover, Slide
+from gates.geometry.motion import Slide
 
 
 class Sliding(Kind):
@@ -14,9 +13,7 @@ class Sliding(Kind):
     color = "blue"
     sound = "portcullis"
     motions: tuple[Motion, ...] = (Motion.VERTICAL, Motion.LATERAL)
+    mover = Slide
     found_as = "portcullis"
     duration_ticks = 60
     settings = ("fill_doorway", "retracts")
-
-    def mover(self, design: Design, cells: Points, reverse: bool) -> Mover:
-        return Slide(design, cells, reverse)
