@@ -8,7 +8,7 @@ from gates.services.design.gate_values import read_gate
 from gates.services.values import Errors
 from wizard import grants
 from wizard.entries import Entries, anchor_entry, seconds_text
-from wizard.forms import STEPS
+from wizard.forms import CONTROLS, STEPS
 from wizard.models import Draft
 from wizard.services import values_to_save
 
@@ -59,7 +59,6 @@ def problems_of(errors: Errors, draft: Draft, shown_step: int) -> list[Problem]:
         if not steps:
             problems.append(Problem("", " ".join(texts), None, ""))
         elif shown_step not in steps:
-            field = STEPS[steps[0]].base_fields.get(name)
-            label = str(field.label) if field else "Access list"
+            label = str(CONTROLS[name].label) if name in CONTROLS else "Access list"
             problems.append(Problem(label, " ".join(texts), steps[0], f"{draft.url_of(steps[0])}?checked"))
     return sorted(problems, key=lambda problem: problem.step or 0)

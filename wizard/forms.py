@@ -1,6 +1,5 @@
 """One form a step. They only draw the controls: every rule and message comes from the services."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from django import forms
@@ -38,15 +37,8 @@ def _tick(label: str, help_text: str = "") -> forms.Field:
     return forms.BooleanField(label=label, help_text=help_text, required=False)
 
 
-def _choice(
-    label: str, choices: Mapping[Any, str], help_text: str = "", widget: Any = forms.RadioSelect
-) -> forms.Field:
-    pairs = [(str(value), text) for value, text in choices.items()]
-    return forms.ChoiceField(label=label, choices=pairs, help_text=help_text, widget=widget, required=False)
-
-
-def _gate_types() -> list[tuple[str, str]]:
-    return [(str(code), kind.label) for code, kind in KINDS.items()]
+def _choice(label: str, choices: Any, help_text: str = "", widget: Any = forms.RadioSelect) -> forms.Field:
+    return forms.ChoiceField(label=label, choices=choices, help_text=help_text, widget=widget, required=False)
 
 
 def _place(label: str) -> forms.Field:
@@ -119,9 +111,7 @@ class BasicsForm(StepForm):
 class TypeForm(StepForm):
     title = "Type"
 
-    gate_type = forms.ChoiceField(
-        label="Gate type", choices=_gate_types, widget=forms.RadioSelect, required=False
-    )
+    gate_type = _choice("Gate type", lambda: {code: kind.label for code, kind in KINDS.items()})
     face_direction = _choice("Facing", FACINGS)
     motion_type = _choice(
         "Motion",
@@ -187,7 +177,7 @@ class GeometryForm(StepForm):
     def __init__(self, entries: Entries, errors: Errors | None = None) -> None:
         super().__init__(entries, errors)
         targets = _CLICK_TARGETS | {"mark": kind_named(entries["gate_type"]).mark}
-        self.fields["click_target"].widget.choices = list(targets.items())
+        self.fields["click_target"].widget.choices = targets
 
     @classmethod
     def shown(cls, entries: Entries) -> Entries:
@@ -284,3 +274,6 @@ STEPS: dict[int, type[StepForm]] = dict(
     enumerate((BasicsForm, TypeForm, GeometryForm, AnimationForm, OptionsForm, ReviewForm), start=1)
 )
 BASICS, TYPE, GEOMETRY, ANIMATION, OPTIONS, REVIEW = STEPS
+
+# Every control by its entry's name. One that stands in two steps has the same label and choices in both.
+CONTROLS = {name: field for form in STEPS.values() for name, field in form.base_fields.items()}

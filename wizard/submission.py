@@ -10,7 +10,7 @@ from django.http import QueryDict
 from gates.errors import Invalid
 from gates.inputs import MAX_TEXT
 from wizard.entries import Entries
-from wizard.forms import STEPS
+from wizard.forms import CONTROLS, STEPS
 
 MAX_ACTIONS = 50
 UNREADABLE = "The wizard could not read that. Reload the page, and try again."
@@ -70,15 +70,7 @@ class Submission:
         return [a for a in self.actions if not (isinstance(a.get("turn"), int) and a["turn"] <= turn)]
 
 
-_CHOICES = {
-    name: field
-    for form in STEPS.values()
-    for name, field in form.base_fields.items()
-    if isinstance(field, forms.ChoiceField)
-}
-
-
 def require_choice(name: str, value: object) -> None:
     """Refuse a choice that no control offers. Unlike typed text, choices decide what the pages look like."""
-    if name in _CHOICES and not _CHOICES[name].valid_value(value):
+    if isinstance(control := CONTROLS.get(name), forms.ChoiceField) and not control.valid_value(value):
         raise Invalid(UNREADABLE)

@@ -26,11 +26,12 @@ from wizard.entries import (
     seeds_in,
     time_text,
 )
-from wizard.forms import GEOMETRY, OPTIONS, REVIEW, STEPS
+from wizard.forms import CONTROLS, GEOMETRY, OPTIONS, REVIEW, STEPS
 from wizard.models import Draft
 from wizard.places import MODELS
 from wizard.sides import sides_of
 
+_SETTINGS = [name for name in CONTROLS if name in (*GATE_ENTRIES, "fill_anchor")]
 _LABELS = {"animation_duration_ticks": "Duration", "captured_open": "Open right now", "is_active": "Active"}
 _UNITS = {
     "respawn_rate_seconds": " s",
@@ -55,25 +56,12 @@ class Line:
     mine: str = ""  # What the admin's own edit makes of it, where somebody else changed it too.
 
 
-def _controls() -> dict[str, tuple[int, forms.Field]]:
-    """Return each of a gate's settings with the first step that shows it."""
-    controls: dict[str, tuple[int, forms.Field]] = {}
-    for step, form in STEPS.items():
-        for name, field in form.base_fields.items():
-            if name in (*GATE_ENTRIES, "fill_anchor"):
-                controls.setdefault(name, (step, field))
-    return controls
-
-
-_CONTROLS = _controls()
-
-
 def _label(name: str, entries: Entries) -> str:
-    return kind_named(entries["gate_type"]).label_of(name, _LABELS.get(name, str(_CONTROLS[name][1].label)))
+    return kind_named(entries["gate_type"]).label_of(name, _LABELS.get(name, str(CONTROLS[name].label)))
 
 
 def _words(name: str, entries: Entries) -> str:
-    field, value = _CONTROLS[name][1], entries[name]
+    field, value = CONTROLS[name], entries[name]
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if not value:
@@ -114,7 +102,8 @@ def summary_of(draft: Draft) -> list[dict[str, Any]]:
     """Return a section for each step before the review."""
     entries, original, idle = draft.entries, draft.original, idle_entries(draft.entries)
     lines: dict[int, list[Line]] = {step: [] for step in STEPS if step != REVIEW}
-    for name, (step, _field) in _CONTROLS.items():
+    for name in _SETTINGS:
+        step = next(number for number, form in STEPS.items() if name in form.base_fields)
         if step in lines and name not in idle:
             edited = draft.is_edit and entries[name] != original[name]
             lines[step].append(
@@ -140,6 +129,6 @@ def changes_by_others(draft: Draft, gate: GateStructure) -> list[Line]:
             _words(name, original),
             _words(name, entries) if entries[name] != original[name] else "",
         )
-        for name in _CONTROLS
+        for name in _SETTINGS
         if now[name] != original[name]
     ]
