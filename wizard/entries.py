@@ -19,7 +19,7 @@ from gates.geometry.design import (
 )
 from gates.geometry.selection import Clicks
 from gates.inputs import read_integer, read_point, read_points
-from gates.models import GateStructure
+from gates.models import GateStructure, World
 from gates.models.fields import PointField, PointListField
 from gates.models.materials import MaterialListField
 from gates.services.design.gate_values import SETTING_FIELDS
@@ -63,6 +63,10 @@ def number_in(entries: Entries, name: str) -> int | None:
     with suppress(ValidationError):
         return read_integer(entries[name])
     return None
+
+
+def world_in(entries: Entries) -> World | None:
+    return World.objects.filter(pk=number_in(entries, "world") or 0).first()
 
 
 def entry_of(name: str, value: Any) -> Any:

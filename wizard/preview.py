@@ -28,10 +28,10 @@ from wizard.entries import (
     HINGES,
     Entries,
     idle_entries,
-    number_in,
     point_in,
     point_text,
     seeds_in,
+    world_in,
 )
 from wizard.look import Look
 from wizard.models import Draft
@@ -104,7 +104,7 @@ def preview_of(draft: Draft, *, selecting: bool = False, look: Look | None = Non
         shown = _selection(gate, preview.capture)
     except Invalid as refusal:
         preview.errors = by_entry(refusal.errors, entries)
-        preview.world = World.objects.filter(pk=number_in(entries, "world") or 0).first()
+        preview.world = world_in(entries)
         if preview.world:
             preview.view = world_view(preview.world)
 

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from gates.blocks.volume import Point, Points
 from gates.errors import Invalid
-from gates.inputs import read_point, read_points
-from gates.models import GateStructure, World
+from gates.inputs import read_points
+from gates.models import GateStructure
 from gates.services.design.gates import plan_create, plan_update
 from gates.services.design.surveys import fitted_values
 from gates.services.planning import Commit, Readings, plan_then_commit
@@ -27,8 +27,8 @@ from wizard.entries import (
     edited_values,
     entries_of,
     entry_of,
-    number_in,
     values_of,
+    world_in,
 )
 from wizard.following import follow
 from wizard.forms import BASICS, STEPS
@@ -193,7 +193,7 @@ def _act(draft: Draft, action: dict[str, Any], clicked_gates: Mapping[Point, Ent
         case {"do": "forget-click"}:
             entries["first_click"] = ""
         case {"do": "click", "cell": [_, _, _] as cell, "camera": [_, _, _] as camera}:
-            _click(entries, clicked_gates, cell, camera)
+            _click(entries, Click(*_read_cells([cell]), *_read_cells([camera])), clicked_gates)
         case {"do": "paint", "tool": str(tool), "cells": list(cells)} if tool in single_blocks.LISTS:
             single_blocks.paint(entries, tool, _read_cells(cells))
         case {"do": "paint", "tool": "air", "cells": list(cells), "material": str(material)}:
@@ -219,14 +219,10 @@ def _read_cells(cells: list[object]) -> list[Point]:
         raise Invalid(error.messages[0]) from error
 
 
-def _click(entries: Entries, clicked_gates: Mapping[Point, Entries], *positions: object) -> None:
-    try:
-        click = Click(*(point for position in positions if (point := read_point(position))))
-    except ValidationError as error:
-        raise Invalid(error.messages[0]) from error
+def _click(entries: Entries, click: Click, clicked_gates: Mapping[Point, Entries]) -> None:
     if select_whole_gate(entries, clicked_gates.get(click.cell)):
         return
-    if world := World.objects.filter(pk=number_in(entries, "world") or 0).first():
+    if world := world_in(entries):
         apply_click(entries, click, world_view(world))
 
 

@@ -29,8 +29,8 @@ from wizard.entries import (
     blank_entries,
     entry_of,
     is_grid,
-    number_in,
     seconds_text,
+    world_in,
 )
 from wizard.forms import REVIEW
 from wizard.models import Draft
@@ -106,7 +106,7 @@ def clicked_gates(user_id: int, key: UUID, submission: Submission) -> dict[Point
     if draft is None:
         return {}
     entries = draft.entries | submission.entered(draft.entries)
-    world = World.objects.filter(pk=number_in(entries, "world") or 0).first()
+    world = world_in(entries)
     if world is None or not entries["whole_gate"]:
         return {}
     designs = {cell: _design_at(world, cell, entries) for cell in set(filter(None, cells))}

@@ -11,6 +11,7 @@ from gates.blocks.catalogue import label_of
 from gates.geometry.design import kind_named
 from gates.inputs import read_time
 from gates.models import GateStructure
+from gates.views.gate_words import UNSET
 from gates.widgets import MaterialField, MaterialListField
 from wizard import grants, single_blocks, switches
 from wizard.entries import (
@@ -39,13 +40,7 @@ _UNITS = {
     "rotation_max_angle_degrees": "°",
     "travel_blocks": " blocks",
 }
-_WHEN_EMPTY = {
-    "travel_blocks": "Its own size",
-    "auto_close_seconds": "Never",
-    "fallback_material_ref": "Stone",
-    "scan_material_whitelist": "All",
-    "fill_anchor": "The first seed",
-}
+_WHEN_EMPTY = UNSET | {"scan_material_whitelist": "All", "fill_anchor": "The first seed"}
 
 
 @dataclass(frozen=True)

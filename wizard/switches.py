@@ -8,12 +8,12 @@ from typing import Any
 
 from gates.blocks.volume import Points, as_point
 from gates.errors import Invalid
-from gates.models import GateStructure, World
+from gates.models import GateStructure
 from gates.services.values import Errors
 from gates.services.writes import Actor
 from gates.triggers.switch_views import ADD, list_context, read_change
 from gates.triggers.switches import Changes, Switchboard, change_switches, coordinates
-from wizard.entries import number_in
+from wizard.entries import world_in
 from wizard.forms import OPTIONS
 from wizard.models import Draft
 from wizard.submission import Submission
@@ -38,12 +38,8 @@ def are_changed_by(submission: Submission) -> bool:
     return any(subject_of(action, submission.step) is not None for action in submission.actions)
 
 
-def _world_of(draft: Draft) -> World | None:
-    return World.objects.filter(pk=number_in(draft.entries, "world") or 0).first()
-
-
 def board_of(draft: Draft, gate_cells: Points | None = None) -> Switchboard | None:
-    world = _world_of(draft)
+    world = world_in(draft.entries)
     return Switchboard(world, draft.gate_id, gate_cells, changes_in(draft)) if world else None
 
 
@@ -68,7 +64,7 @@ def list_of(draft: Draft, gate_cells: Points | None, step: int) -> dict[str, Any
 
 def in_words(draft: Draft, *, before: bool = False) -> str:
     """Return the gate's own switches for the review: as they will be, or as they were `before` the edit."""
-    world = _world_of(draft)
+    world = world_in(draft.entries)
     spots = (
         Switchboard(world, draft.gate_id, None, {} if before else changes_in(draft)).connected
         if world

@@ -24,8 +24,9 @@ _FIELDS: dict[str, Any] = {
     for field in GateStructure._meta.concrete_fields
     if field.name in SETTING_FIELDS and field.name != "hinge_axis"
 }
-_UNSET = {"travel_blocks": "Its own size", "auto_close_seconds": "Never", "fallback_material_ref": "Stone"}
-_UNSET |= {"open_from": "Never", "open_until": "Never"}
+# What an empty setting means.
+UNSET = {"travel_blocks": "Its own size", "auto_close_seconds": "Never", "fallback_material_ref": "Stone"}
+UNSET |= {"open_from": "Never", "open_until": "Never"}
 # The summary leaves out those that do not apply to the gate.
 _SECTIONS = {
     "Motion": "gate_type face_direction motion_type open_direction rotation_max_angle_degrees travel_blocks "
@@ -77,7 +78,7 @@ class Wording:
         if isinstance(value, bool):
             return "Yes" if value else "No"
         if value in (None, "") or (name == "auto_close_seconds" and not value):
-            return _UNSET.get(name, "None")
+            return UNSET.get(name, "None")
         if field.is_relation:
             found = self.related[name].get(value, "Deleted since")
             return found.label if isinstance(found, MinecraftMaterialRef) else str(found)
