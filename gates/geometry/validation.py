@@ -15,6 +15,8 @@ from gates.geometry.design import (
     MAX_REACH,
     MAX_SIDE,
     MAX_TRAVEL,
+    POINT_LIST_SETTINGS,
+    POINT_SETTINGS,
     Design,
     DesignError,
     Motion,
@@ -82,8 +84,8 @@ def _motion_faults(design: Design) -> Faults:
 
 
 def _past_border(design: Design) -> bool:
-    points = design.anchor_point, *design.mode.points(design), *design.kind.points(design)
-    points += (*design.added_blocks, *design.removed_blocks)
+    points = [getattr(design, name) for name in POINT_SETTINGS]
+    points += [point for name in POINT_LIST_SETTINGS for point in getattr(design, name)]
     return any(abs(part) > WORLD_BORDER for point in points if point for part in point)
 
 

@@ -53,10 +53,6 @@ class SelectionMode(ABC):
     def lattice(self, design: Design, anchor: Point, facing: Level) -> Lattice: ...
 
     @abstractmethod
-    def points(self, design: Design) -> list[Point | None]:
-        """Return the points that it uses besides the anchor."""
-
-    @abstractmethod
     def markers(self, design: Design) -> list[tuple[str, Point]]:
         """Return the points to show in the preview, with their labels."""
 

@@ -38,9 +38,6 @@ class FloodFill(SelectionMode):
     def lattice(self, design: Design, anchor: Point, facing: Level) -> Lattice:
         return Lattice.along(anchor, design.kind.scan_line(design, facing), facing)
 
-    def points(self, design: Design) -> list[Point | None]:
-        return [design.left_door_seed_block, *design.kind.seeds(design)]
-
     def markers(self, design: Design) -> list[tuple[str, Point]]:
         return [("Seed", seed) for seed in design.kind.seeds(design)]
 

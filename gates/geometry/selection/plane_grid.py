@@ -38,11 +38,8 @@ class PlaneGrid(SelectionMode):
         p1, p2 = design.reference_point1 or anchor, design.reference_point2 or anchor
         return Lattice.along(anchor, between(anchor, p1), facing, between(anchor, p2))
 
-    def points(self, design: Design) -> list[Point | None]:
-        return [design.reference_point1, design.reference_point2]
-
     def markers(self, design: Design) -> list[tuple[str, Point]]:
-        points = design.anchor_point, *self.points(design)
+        points = design.anchor_point, design.reference_point1, design.reference_point2
         return [(f"p{number}", point) for number, point in enumerate(points) if point]
 
     def faults(self, design: Design) -> Faults:
