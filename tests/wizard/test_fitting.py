@@ -3,6 +3,7 @@
 import pytest
 
 from gates.blocks.volume import Box
+from gates.geometry.design import KINDS
 from gates.models import GateStructure
 from tests.gates.datapack.packs import states
 from tests.gates.geometry.gatehouses import gatehouse
@@ -101,3 +102,15 @@ def test_a_filled_gate_can_be_edited_into_a_type_that_cannot_fill(select):
     tab.open(f"/wizard/edit/{GateStructure.objects.get().pk}/").step(2).type(gate_type="PARTING").step(4)
 
     assert tab.type().state["errors"] == {}
+
+
+@pytest.mark.parametrize("gate_type", KINDS)
+def test_a_single_block_is_a_gate_of_any_type_or_gets_a_message(select, gate_type):
+    tab = (
+        select(SHUT, 64).step(2).type(gate_type=gate_type).type(geometry_definition_mode="PLANE_GRID").press()
+    )
+
+    tab.type(geometry_width="1", geometry_height="1")
+
+    assert tab.draft.entries["geometry_width"] == "1"
+    assert ("has no two halves" in tab.text) == (gate_type == "PARTING")

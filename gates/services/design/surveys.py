@@ -120,7 +120,10 @@ def survey(
 
 def fitted_values(gate: GateStructure, around: Surroundings) -> dict[str, Any]:
     """Return the settings with which a new gate shuts and clears its doorway, and moves its chains."""
-    return suggested_values(design_of(gate), around.site(gate))
+    try:
+        return suggested_values(design_of(gate), around.site(gate))
+    except DesignError:  # Its design check names the fault.
+        return {}
 
 
 def inspect_gate(gate: GateStructure, *, around: Surroundings | None = None) -> Capture:
