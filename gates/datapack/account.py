@@ -13,17 +13,19 @@ from zlib import crc32
 
 from gates.datapack.commands import INNER, Function, PackGate, charged, put
 from gates.datapack.drops import Drop
-from gates.datapack.scores import NO_POSE, STANDING
+from gates.datapack.scores import NO_POSE, STANDING, TENDING
 
 # The objectives, each after `gatesite.`
 OBJECTIVES = {
     "owed": "for each material, the items that the gate owes, or below 0 has in hand",
-    "short": "1 if it has left out a block since its last repair",
+    "short": "1 if it may lack any of its blocks: it has left some out, or is about to be repaired",
+    "seen": "whether its last look found a pose: LOST, SEEN, or BEFORE_LOAD if the pack has loaded since",
     "gift": "DUE or UNDER_WAY while a repair gives it new blocks",
     "replaces": "1 if the admin lets it replace all that it loses",
     "stocked": "the `animation` for which it has had its blocks",
 }
 DUE, UNDER_WAY = 1, 2
+LOST, SEEN, BEFORE_LOAD = range(3)
 _SHARED = f"{INNER}:account"
 LOAD = f"{_SHARED}/load"
 FORGET_REPLACING = f"function {_SHARED}/forget"
@@ -74,7 +76,7 @@ class Account:
             lines = [
                 f"execute unless {self.owes(drop)} run return fail",
                 f"scoreboard players remove {self.owed(drop)} {drop.most}",
-                f"{gate.when(gift='1..')} run return fail",
+                f"{gate.when(gift='1..', phase=TENDING)} run return fail",
                 f"{gate.when(replaces=1)} run return fail",
                 *gate.put(short=1),
                 "return 1",
@@ -85,7 +87,7 @@ class Account:
             "load": [
                 f"execute if score {gate.score('stocked')} = {gate.score('animation')} run return fail",
                 gate.copy("stocked", "animation"),
-                *gate.put(gift=DUE, short=0),
+                *gate.put(gift=DUE, holes=0),
             ],
             # A frame can set a block before it comes to that block's hole. Mending takes it off again.
             "settle": charged(
@@ -95,12 +97,12 @@ class Account:
                 f"$scoreboard players set {gate.score('replaces')} $(replaces)",
                 f"{gate.when(replaces=1, short=1)} run {call('account/restock')}",
             ],
-            "restock": [*gate.put(gift=DUE), call("account/mend")],
+            "restock": [*gate.put(gift=DUE, short=1), call("account/mend")],
             "mend": [
                 f"execute in {gate.dimension} unless {call('loaded')} run return fail",
                 call("look"),
-                # A gate that somebody has cleared away is not built again, only one that has left out blocks.
-                f"{gate.when(ready=NO_POSE)} unless score {gate.score('short')} matches 1 run return fail",
+                # A new design alone does not build a gate that somebody has cleared away.
+                f"{gate.when(ready=NO_POSE)} run return fail",
                 f"execute if {call('mend')} run {put(gate.score('gift'), UNDER_WAY)}",
             ],
             "worked": [

@@ -5,7 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from gates.datapack import entities, groups, linked_pack, linked_play, losses, siege, switches, wiring
+from gates.datapack import (
+    account,
+    entities,
+    groups,
+    linked_pack,
+    linked_play,
+    losses,
+    siege,
+    switches,
+    wiring,
+)
 from gates.datapack.commands import Function, PackGate
 from gates.datapack.machine import LOAD, TICK, TRIGGER_REACH, Machine, shared_functions
 from gates.datapack.palette import FREE, WILD_IDS
@@ -91,6 +101,8 @@ def write_pack(
         "minecraft:load": [LOAD, *(f"{module.SHARED}/load" for module in (wiring, losses, siege))],
         "minecraft:tick": [f"{module.SHARED}/tick" for module in (wiring, losses)],
     }
+    if rules.link:
+        hooks["minecraft:load"].append(account.LOAD)
     controls = wiring.Wiring(rules)
     with ZipFile(file, "w") as archive:
         pack = _Pack(archive)

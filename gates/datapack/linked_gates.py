@@ -141,7 +141,7 @@ def _reporting(gate: PackGate) -> dict[str, list[str]]:
         f"set from storage {OBSTACLES} gate{gate.id}"
     )
     values = {"state": _STATE, "tick": gate.score("clock")}
-    values |= {name: gate.score(name) for name in ("motion", "rest", "holes", "short")}
+    values |= {name: gate.score(name) for name in ("motion", "rest", "holes")}
     same_holes = f"if score {gate.score('holes')} = {gate.score('reported_holes')}"
     return {
         "visit": [

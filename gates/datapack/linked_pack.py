@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gates.datapack import account, link
+from gates.datapack import link
 from gates.datapack.commands import Function, put
 from gates.datapack.groups import TOGETHER, Groups
 from gates.datapack.link import IS_HEARD, LINK, STORAGE, raise_event
@@ -40,7 +40,6 @@ def tags(pack: PackLink) -> list[tuple[str, str]]:
     name = f"{LINK}/world/{pack.world_id}"
     return [
         ("minecraft:load", f"{LINK}/load"),
-        ("minecraft:load", account.LOAD),
         ("minecraft:load", f"{name}/load"),
         ("minecraft:tick", f"{LINK}/tick"),
         (link.PACKS, f"{name}/announce"),

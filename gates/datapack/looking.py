@@ -1,11 +1,13 @@
 """Finding out which pose the world shows. It reads a sample of the gate's cells, and writes no block."""
 
+from collections import Counter
 from collections.abc import Iterator
 from zlib import crc32
 
 import numpy as np
 
 from gates.blocks.volume import as_point
+from gates.datapack.account import BEFORE_LOAD, LOST, SEEN, Account
 from gates.datapack.cells import forget, remembered
 from gates.datapack.commands import Function, PackGate, charged, put, xyz
 from gates.datapack.palette import Palette
@@ -53,9 +55,11 @@ def _if_missing(**ranges: int | str) -> str:
 class Looking:
     """A gate's load, which takes over the scores that the world has, and its look at the world."""
 
-    def __init__(self, gate: PackGate, palette: Palette, ends: list[dict[str, int]]) -> None:
+    def __init__(
+        self, gate: PackGate, palette: Palette, ends: list[dict[str, int]], account: Account | None
+    ) -> None:
         """`ends` has the `pos` and `clock` of each pose."""
-        self.gate, self.palette, self.ends = gate, palette, ends
+        self.gate, self.palette, self.ends, self.account = gate, palette, ends, account
         animation = gate.animation
         self.version = version_of(gate.animation_id, gate.dimension)
         self.shape = _fingerprint(gate.dimension, sorted(animation.blocks(0).to_dict()))
@@ -86,6 +90,9 @@ class Looking:
         for name, lines in (self._loading() | self._looking()).items():
             yield self.gate.inner(name), lines
 
+    def _if_linked(self, *lines: str) -> tuple[str, ...]:
+        return lines if self.account else ()
+
     def _loading(self) -> dict[str, list[str]]:
         gate, call = self.gate, self.gate.call
         captured = int(gate.captured_open)
@@ -98,6 +105,7 @@ class Looking:
                 f"{gate.when(pos=0, shape=self.shape)} {other} run {call('adopt_closed')}",
                 f"execute {other} {at_home} run {call('adopt')}",
                 f"{gate.when(stands=f'..{UNSEEN}')} {other} run {call('adopt')}",
+                *self._if_linked(f"{gate.when(seen=SEEN)} run {put(gate.score('seen'), BEFORE_LOAD)}"),
                 *gate.put(ready=LACKS_BLOCK, awake=0, reloaded=1),
                 call("known"),
                 f"{gate.when(ready=READY, broken=1)} run {gate.put(ready=BROKEN)[0]}",
@@ -179,9 +187,11 @@ class Looking:
             ],
             "count_missing": self._count(),
             "find_pose": [
-                f"execute if {call('shows_a_pose')} run return run {gate.put(stands=FOUND)[0]}",
+                f"execute if {call('shows_a_pose')} run return run {call('found')}",
+                *self._if_linked(*gate.put(seen=LOST)),
                 f"{gate.when(ready=READY)} run {gate.put(ready=NO_POSE)[0]}",
             ],
+            "found": [*gate.put(stands=FOUND), *self._if_linked(*gate.put(seen=SEEN))],
             "shows_a_pose": [
                 f"{gate.when(stands=TAKEN_DOWN, mend=0)} run return fail",
                 f"{gate.when(stands=TAKEN_DOWN, reloaded=0)} run return fail",
@@ -216,7 +226,24 @@ class Looking:
             # A crash can save the chunks without the scores. But a pose with no blocks of its own cannot be
             # seen to have gone, and what fills the doorway may be a player's wall.
             if size[pose]:
-                yield f"{known} {plainly(other, pose)}"
+                yield f"{known}{self._only_after_a_load(rest)} {plainly(other, pose)}"
+            yield from self._if_linked(f"{known} if score {gate.score('short')} matches 1 run return 1")
             yield f"scoreboard players operation {TOTAL} = {_missing(pose)}"
             yield f"scoreboard players operation {TOTAL} += {_missing('both')}"
             yield f"{known} if score {TOTAL} matches ..{(size[pose] + size['both']) // 2} run return 1"
+
+    def _only_after_a_load(self, rest: int) -> str:
+        """Return the further conditions on which a gate takes it that it stands in the pose after `rest`.
+
+        If that pose has fewer blocks, a gate that was carried off would pass for it, and come back for free.
+        """
+        if not self.account:
+            return ""
+        gate, animation = self.gate, self.gate.animation
+        scenery, blocks = animation.footprint.scenery, []
+        for pose in animation.footprint.closed, animation.pose(animation.duration_ticks).indices:
+            blocks.append(Counter(self.palette.drops[block] for block in pose[pose != scenery].tolist()))
+        if blocks[rest] <= blocks[1 - rest]:
+            return ""
+        was_whole = f"unless score {gate.score('short')} matches 1"
+        return f" if score {gate.score('seen')} matches {BEFORE_LOAD} {was_whole}"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gates.datapack import awake, cells, entities, resuming, telling
-from gates.datapack.account import UNDER_WAY
+from gates.datapack.account import DUE
 from gates.datapack.commands import (
     OUT_OF_BUDGET,
     SHARED,
@@ -71,7 +71,7 @@ class Machine:
         for part in self._requests, self._ticking, self._starting, self._moving, self._tending:
             yield from ((gate.inner(name), lines) for name, lines in part().items())
         yield from ((gate.inner(name), lines) for name, lines in telling.gate_functions(gate).items())
-        yield from Looking(gate, self.palette, [self.closed, self.opened]).functions()
+        yield from Looking(gate, self.palette, [self.closed, self.opened], self.hooks.account).functions()
         yield from self.hooks.functions(gate)
         yield from entities.gate_functions(gate)
         yield from self.palette.functions()
@@ -102,7 +102,7 @@ class Machine:
             ],
             "repair": [
                 f"execute unless {call('rebuild')} run return fail",
-                *(gate.put(gift=UNDER_WAY) if self.hooks.account else []),
+                *(gate.put(gift=DUE) if self.hooks.account else []),
                 "return 1",
             ],
             "reset": [

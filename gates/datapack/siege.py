@@ -53,12 +53,14 @@ class Siege:
     def __init__(self, sensing: Sensing, gate: PackGate) -> None:
         self.sensing, self.gate = sensing, gate
         self.can_be_hurt = f"score {gate.score('health')} matches 1.."
-        self._builder = Sphere.around(gate.animation.bounds, REACH).select("@a", "gamemode=creative")
+        near = Sphere.around(gate.animation.bounds, REACH)
+        self._builder = near.select("@a", "gamemode=creative")
         # Also if it is invincible: a bare hand or the wrong tool leaves no drop to mend the hole with.
         self.needs_cover = self._define(
             "needs_cover",
             f"execute if {self.can_be_hurt} run return 1",
             f"execute unless entity {self._builder} run return 1",
+            f"execute if entity {near.select('@a', 'gamemode=survival')} run return 1",
             "return fail",
         )
         # Nothing can cover it while it moves. Then those within reach dig too slowly to break a block.
@@ -96,21 +98,23 @@ class Siege:
         return [f"{test} if entity @s[{within(box, TNT_REACH)}] run {self.blast}" for test, box in places]
 
     def after_count(self) -> list[str]:
-        gate, leave = self.gate, f"return run {put(self.gate.score('holed'), 0)}"
+        gate, leave = self.gate, put(self.gate.score("holed"), 0)
         dropless = f"execute if score {DROPPED} matches 0 if score {BY_TNT} matches 0"
+        # If the builder takes most of it away, it stands still, whatever it has left out before.
+        edited = self._define("edited", *gate.put(holed=0, short=0))
         lost = self._define(
             "lost",
             f"{gate.when(phase=MOVING)} run return run {put(gate.score('holed'), 1)}",
-            # Somebody is editing the gate, or has taken most of it away with a command.
-            f"{dropless} if entity {self._builder} run {leave}",
+            f"{dropless} if entity {self._builder} run return run {edited}",
+            *gate.put(holed=1),
+            # Most of it may have been taken away with a command.
             f"{dropless} run {gate.call('look')}",
             f"{dropless} unless score {gate.score('ready')} matches {READY} run {leave}",
-            *gate.put(holed=1),
             f"execute if score {BY_TNT} matches 1 run return 1",  # It has been reported.
             f"execute if score {LOST} matches 1 run return run {self.hit}",
             self.blast,
         )
-        mend = f"{gate.when(holed=1)} if {gate.call('mend')} run {put(gate.score('holed'), 0)}"
+        mend = f"{gate.when(holed=1)} if {gate.call('mend')} run {leave}"
         return [f"execute if score {LOST} matches 1.. run {lost}", mend]
 
     def _add_bar(self) -> None:

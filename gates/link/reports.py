@@ -26,7 +26,8 @@ DETAILS = {
     "and publish again.",
     Reported.LACKS_BLOCK: "The server lacks one of its blocks. The server's log names it.",
 }
-_MOSTLY_GONE = "It has lost over half of its blocks, and stands still until an admin repairs it."
+_MOSTLY_GONE = "Most of its blocks have gone, so it stands still until an admin repairs it."
+_SHOWS_HOLES = Reported.CLOSED, Reported.OPEN, Reported.JAMMED, Reported.NO_POSE
 
 
 def ends_open(state: str, is_opened: bool) -> bool:
@@ -45,7 +46,8 @@ def order_for(state: str, is_opened: bool, *, repaired: bool) -> Order:
 @on_game_event("gate")
 def _hear_report(event: GameEvent) -> None:
     gate, state = event.gate(), Reported(event.values["state"])
-    holes, shown = _holes(state, event.values), gate.in_game or {}
+    holes = max(0, int(event.values.get("holes", 0))) if state in _SHOWS_HOLES else 0
+    shown = gate.in_game or {}
     is_known = gate.state == state.name == shown.get("state") and holes == shown.get("holes", 0)
     if is_known and state != Reported.JAMMED:
         return  # As for most gates at each reconnection.
@@ -57,13 +59,6 @@ def _hear_report(event: GameEvent) -> None:
     _show(gate, {"state": state.name, "detail": detail, "obstacle": obstacle, "holes": holes})
     if event.values["motion"] == gate.motion_id:
         _follow(gate, state, event.values, obstacle)
-
-
-def _holes(state: Reported, values: Mapping[str, Any]) -> int:
-    """Return how many blocks a repair would put back. It does not build a gate that was cleared away."""
-    is_mostly_gone = state == Reported.NO_POSE and values.get("short")
-    stands = state in (Reported.CLOSED, Reported.OPEN, Reported.JAMMED)
-    return max(0, int(values.get("holes", 0))) if stands or is_mostly_gone else 0
 
 
 def _show(gate: GateStructure, report: dict[str, Any]) -> None:

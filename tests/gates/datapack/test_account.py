@@ -19,6 +19,7 @@ from tests.gates.geometry.support import PLANKS, block, built, grid
 WHOLE = lifted(0)
 ROW = [(x, 65, 0) for x in range(3)]
 TOP = (1, 67, 0)
+RETRACTING = replace(PORTCULLIS, retracts=True)
 DIRT = "minecraft:coarse_dirt"
 
 
@@ -181,13 +182,76 @@ def test_a_repair_of_a_moving_gate_is_done_when_it_arrives():
     assert game.blocks == lifted(4)
 
 
-def test_a_gate_that_was_cleared_away_is_not_built_again_by_gatesites_repair():
+def test_a_repair_gives_nothing_while_players_keep_the_gate_from_arriving():
     game, _ = linked_game()
+    do(game, "open", 9)
+    game.command(restock(1))
+    loot = 0
+    for _ in range(8):
+        loot += bool(game.blocks.pop(max(cell for cell in game.blocks if cell[0] == 1)) == OAK)
+        for command in "close", "open":
+            do(game, command, 5)
+    assert count(game) + loot == 12
+
+
+@pytest.mark.parametrize("by_a_builder", [False, True], ids=["by a command", "by a builder, after a theft"])
+def test_a_new_design_does_not_build_a_gate_that_was_cleared_away(by_a_builder):
+    game, eve = linked_game()
+    if by_a_builder:
+        carry_off(game)
+        eve.gamemode = "creative"
     game.command("fill 0 64 0 2 67 0 minecraft:air")
     game.tick(20)
-    game.command(restock(1))
-    game.tick(20)
+    slower = replace(PORTCULLIS, animation_duration_ticks=24)
+    game.install(linked_pack(slower, FLOOR | built(slower))).tick(20)
     assert game.blocks == states(FLOOR)
+
+
+def test_a_new_design_makes_a_gate_whole_that_was_mostly_carried_off():
+    game, _ = linked_game()
+    for y in 64, 65, 66:
+        carry_off(game, [(x, y, 0) for x in range(3)])
+    slower = replace(PORTCULLIS, animation_duration_ticks=24)
+    game.install(linked_pack(slower, FLOOR | built(slower))).tick(20)
+    assert game.blocks == WHOLE
+
+
+@pytest.mark.parametrize("at_once", [False, True], ids=["block by block", "at once"])
+def test_a_retracting_gate_that_was_carried_off_does_not_pass_for_an_open_one(at_once):
+    game, _ = linked_game(RETRACTING)
+    for cells in [built(PORTCULLIS)] if at_once else [[cell] for cell in built(PORTCULLIS)]:
+        carry_off(game, cells)
+    for _ in range(2):
+        do(game, "close")
+        assert count(game) == 0
+        game.install(linked_pack(RETRACTING, FLOOR | built(RETRACTING)))
+
+
+def test_tnt_that_takes_a_whole_retracting_gate_does_not_open_it():
+    game, _ = linked_game(RETRACTING)
+    game.light_tnt(1.5, 66, 0.5, fuse=1)
+    game.tick()
+    assert count(game) == 0
+    game.tick(3)
+    assert (game.blocks, items(game)) == (WHOLE, {})
+
+
+def test_after_a_crash_a_retracting_gate_is_still_found_open():
+    game, eve = linked_game(RETRACTING)
+    game.leave(eve)
+    for cell in built(PORTCULLIS):  # The chunks were saved after it had opened, and the scores before.
+        del game.blocks[cell]
+    game.install(linked_pack(RETRACTING, FLOOR | built(RETRACTING)))
+    do(game, "close")
+    assert game.blocks == WHOLE
+
+
+def test_a_gate_closes_though_its_holes_are_most_of_its_open_pose():
+    game, _ = linked_game(replace(RETRACTING, travel_blocks=3))
+    carry_off(game, ROW[:2])
+    for command, standing in ("open", 1), ("close", 10):
+        do(game, command)
+        assert count(game) == standing
 
 
 def test_the_admin_can_let_it_replace_all_that_it_loses():
@@ -219,12 +283,15 @@ def test_a_gate_with_holes_goes_on_after_a_reload_in_mid_motion():
     assert count(game) == 8
 
 
-def test_an_invincible_gate_is_covered_except_for_a_builder():
+def test_an_invincible_gate_is_covered_except_for_a_builder_who_is_alone():
     game, eve = linked_game()
     assert all(game.hit(eve, cell) for cell in built(PORTCULLIS))
     eve.gamemode = "creative"
     game.tick()
     assert not game.hit(eve, TOP)
+    game.join("Mallory", 1.5, 64, 3.5)
+    game.tick()
+    assert game.hit(eve, TOP)
 
 
 def test_a_gate_of_any_size_is_covered_wherever_a_player_is_and_only_there():

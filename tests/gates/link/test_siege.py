@@ -116,7 +116,6 @@ def test_a_creeper_that_takes_most_of_a_gate_counts_though_the_drops_lie_in_the_
     assert len(CLOSED.keys() & game.explode(1, 66, 0)) > len(CLOSED) / 2
     assert linked.run(12) and health(gate) == 60
     assert len(CLOSED.keys() - game.blocks.keys()) == gate.in_game["holes"] > len(CLOSED) / 2
-    assert "until an admin repairs it" in gate.in_game["detail"]
     runtime.repair_gate(gate.pk, actor=actor)
     assert CLOSED.items() <= linked.run(12).game.blocks.items()
     assert states(gate) == ("CLOSED", "CLOSED")
@@ -155,10 +154,16 @@ def test_the_game_hears_whether_to_replace_lost_blocks_also_after_a_reconnect(
     assert comes_back() is replaces
 
 
-def test_no_repair_is_promised_for_a_gate_that_was_cleared_away(linked, gate, eve):
+def test_a_gate_that_vanishes_at_once_counts_a_blast_and_stands_still_until_a_repair(
+    linked, gate, eve, actor
+):
+    update_gate(gate.pk, {"replaces_lost_blocks": True}, actor=actor)
     linked.run(12).game.command("fill 0 64 0 2 67 0 minecraft:air")
-    linked.run(16)
-    assert (states(gate), gate.in_game["holes"]) == (("CLOSED", "NO_POSE"), 0)
+    assert linked.run(24).game.blocks == {}
+    assert (states(gate), gate.in_game["holes"], health(gate)) == (("CLOSED", "NO_POSE"), 12, 60)
+    assert "until an admin repairs it" in gate.in_game["detail"]
+    runtime.repair_gate(gate.pk, actor=actor)
+    assert (linked.run(12).game.blocks, states(gate)) == (CLOSED, ("CLOSED", "CLOSED"))
 
 
 def test_a_builder_in_creative_mode_can_edit_a_gate(linked, gate, eve):
