@@ -140,6 +140,7 @@ def _sense_clicks(sensing: Sensing, spot: PackSpot, report: str) -> None:
     name, own, (x, y, z) = f"{SHARED}/{spot.id}", f"{COVER}.spot.{spot.id}", spot.position
     cover = Sphere.at(spot.position, 1).select("@e", "type=minecraft:interaction", f"tag={own}")
     clicked = sensing.define(f"{name}/clicked", [put(_CLICKED, 1), report])
+    overhang = 2 * OVERHANG  # A door may be set on a gate's block, and must then be met before its cover.
     watch = sensing.define(
         f"{name}/watch",
         [
@@ -147,7 +148,7 @@ def _sense_clicks(sensing: Sensing, spot: PackSpot, report: str) -> None:
             f"execute as {cover} on target run {clicked}",
             f"execute if score {_CLICKED} matches 1 as {cover} run data remove entity @s interaction",
             f"execute unless entity {cover} if loaded {x} 0 {z} run summon minecraft:interaction "
-            f"{x + 0.5} {y - OVERHANG:.2f} {z + 0.5} {{width:{1 + 2 * OVERHANG}f,height:{2 + 2 * OVERHANG}f,"
+            f"{x + 0.5} {y - overhang:.2f} {z + 0.5} {{width:{1 + 2 * overhang}f,height:{2 + 2 * overhang}f,"
             f'response:1b,Tags:["{COVER}","{own}"]}}',
             f"tag {cover} add {CLAIMED}",
         ],

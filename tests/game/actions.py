@@ -18,6 +18,16 @@ def middle(cell):
     return tuple(part + 0.5 for part in cell)
 
 
+def met_at(entity, eyes, aim):
+    """Return how much of the way from the eyes to a point inside an entity lies before it."""
+    (x, y, z), (width, height) = entity.position, entity.size
+    sides = (x - width / 2, x + width / 2), (y, y + height), (z - width / 2, z + width / 2)
+    return max(
+        (min(max(start, low), high) - start) / (end - start or 1)
+        for start, end, (low, high) in zip(eyes, aim, sides, strict=True)
+    )
+
+
 class Actions:
     """A part of `Game`."""
 
@@ -76,8 +86,9 @@ class Actions:
         aim = middle(cell_of(target.position) if isinstance(target, Entity) else target)
         if not isinstance(target, Entity):
             boxes = (e for e in self.entities if e.type == INTERACTION and e.dimension == player.dimension)
-            if not (target := next((box for box in boxes if box.touches(aim, aim)), None)):
+            if not (around := [box for box in boxes if box.touches(aim, aim)]):
                 return False
+            target = min(around, key=lambda box: met_at(box, player.eyes_at(player.position), aim))
         player.rotation = rotation_towards(player.eyes_at(player.position), aim)
         if target.type == INTERACTION:
             target.nbt[key] = {"player": uuid_ints(player.uuid), "timestamp": nbt.Long(self.game_time)}

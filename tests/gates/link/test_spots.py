@@ -90,6 +90,15 @@ def test_stairs_lift_only_in_their_direction(linked, place, ann):
     assert walk(linked, ann, ON_IT, (21.2, 64, -6.5)) == (21.5, 67, -6.5)
 
 
+def test_a_door_on_a_gates_own_block_gets_the_click_before_the_gates_cover(linked, gate, place, ann):
+    place("DOOR", (1, 64, 0), gateId=gate.pk, locked=True, requiredKey="Trial key")
+    linked.publish(fill((0, 64, 0), (2, 67, 0), PLANKS))
+    walk(linked, ann, (1.5, 64, -2.5))
+    assert linked.game.right_click(ann, (1, 65, 0))
+    linked.run(12)
+    assert ann.chat == ["It is locked. It needs the key Trial key."]
+
+
 @pytest.mark.parametrize(
     ("name", "item"), [(KEY, with_name("minecraft:stick", KEY)), ("Trial key", "minecraft:trial_key")]
 )
