@@ -60,6 +60,7 @@ class Server(Named):
     sftp_private_key = models.TextField(blank=True, editable=False)
 
     # Set while a process publishes, so that no other does.
+    publishing_holder = models.CharField(max_length=32, blank=True, editable=False)
     publishing_until = models.DateTimeField(null=True, editable=False)
 
     # One worker at a time holds the connection. Only that one writes the fields below.

@@ -7,20 +7,18 @@ of its own, and a file is given a name that the game reads only once it is whole
 import hashlib
 import re
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from datetime import timedelta
 from io import BytesIO
 from pathlib import PurePosixPath
-
-from django.utils import timezone
 
 from gates.errors import Conflict
 from gates.link.errors import LinkError
 from gates.link.files import ServerFiles, exists, files_of, has_folder, main_world
 from gates.link.jobs import job, run_job
 from gates.link.models import LinkState, Server
+from gates.link.publishing_lease import publishing_lease
 from gates.link.rcon import Console
 from gates.link.status import pack_is_up_to_date, status_of
 from gates.link.swapping import Swap, Versions, gates_away, versions_of
@@ -28,7 +26,6 @@ from gates.services.play.datapacks import export_pack, pack_name
 from gates.services.writes import Actor
 
 RELOAD_SECONDS = 60
-_LONGEST = timedelta(minutes=5)  # Then it is taken that the process which was publishing has died.
 _HEARING_SECONDS = 3.0
 # `pack_name`, then the mark of a published version or that of a browser's second download.
 _OWN_PACK = re.compile(
@@ -43,6 +40,26 @@ class Published:
     moved: list[str]  # The names of the changed gates that were moved for the swap.
 
 
+@dataclass(frozen=True)
+class _LeasedFiles:
+    """Changes files only while this Publish has the lease. Once overtaken, it does not even undo anything."""
+
+    files: ServerFiles
+    renew: Callable[[], None]
+
+    def create(self, path: PurePosixPath, data: bytes) -> None:
+        self.renew()
+        self.files.create(path, data)
+
+    def rename(self, path: PurePosixPath, to: PurePosixPath) -> None:
+        self.renew()
+        self.files.rename(path, to)
+
+    def remove(self, path: PurePosixPath) -> None:
+        self.renew()
+        self.files.remove(path)
+
+
 def publish(server: Server, *, actor: Actor) -> Published:
     """Replace the server's packs by its worlds' present ones. After a refusal it has its old ones."""
     if not has_folder(server):
@@ -52,31 +69,18 @@ def publish(server: Server, *, actor: Actor) -> Published:
         )
     if not server.enabled:
         raise Conflict(f"{server} is switched off. Enable it, and publish again.")
-    with _alone(server):
+    with publishing_lease(server) as renew:
         versions, packs = versions_of(server), _export(server)
         if versions != versions_of(server):
             raise Conflict("A gate was edited just then, so nothing was published. Publish again.")
-        swap = Swap(server, versions, actor)
+        swap = Swap(server, versions, actor, renew)
         try:
             with files_of(server) as files:
-                _replace_packs(files, server, packs, swap)
+                _replace_packs(_LeasedFiles(files, renew), server, packs, swap)
             _wait_for_link(server)
         finally:
             swap.put_gates_back()
     return Published(list(packs), [gate.name for gate in swap.moved.values()])
-
-
-@contextmanager
-def _alone(server: Server) -> Iterator[None]:
-    row, until = Server.objects.filter(pk=server.pk), timezone.now() + _LONGEST
-    if not row.exclude(publishing_until__gt=timezone.now()).update(publishing_until=until):
-        raise Conflict(
-            f"Gatesite is publishing to {server} already. If that was cut short, try again in five minutes."
-        )
-    try:
-        yield
-    finally:
-        row.filter(publishing_until=until).update(publishing_until=None)
 
 
 def _export(server: Server) -> dict[str, bytes]:
@@ -92,34 +96,36 @@ def _export(server: Server) -> dict[str, bytes]:
     return packs
 
 
-def _replace_packs(files: ServerFiles, server: Server, packs: dict[str, bytes], swap: Swap) -> None:
+def _replace_packs(leased: _LeasedFiles, server: Server, packs: dict[str, bytes], swap: Swap) -> None:
+    files = leased.files
     folder = files.resolve(main_world(files, server) / "datapacks")
     if not exists(files, folder):
         files.make_folder(folder)
-    present = _own_packs(files, folder, server)
+    present = _own_packs(leased, folder, server)
     new, old = [name for name in packs if name not in present], [n for n in present if n not in packs]
     if not packs and not present:
         raise Conflict("There is nothing to publish yet. Create a gate in one of the server's worlds.")
 
     def remove(name: str) -> None:
         with suppress(OSError, LinkError):  # The next Publish removes what is left.
-            files.remove(folder / name)
+            leased.remove(folder / name)
 
     with ExitStack() as undo:
 
         def rename(name: str, to: str) -> None:
-            files.rename(folder / name, folder / to)
-            undo.callback(files.rename, folder / to, folder / name)
+            leased.rename(folder / name, folder / to)
+            undo.callback(leased.rename, folder / to, folder / name)
 
         for name in new:
             undo.callback(remove, f"{name}.part")
-            files.create(folder / f"{name}.part", packs[name])
+            leased.create(folder / f"{name}.part", packs[name])
         swap.bring_gates_home()
         for name in new:
             rename(f"{name}.part", name)
         for name in old:
             with suppress(OSError):  # Windows refuses while the game has it open. The job disables it.
                 rename(name, f"{name}.old")
+        leased.renew()
         run_job(server, _reload, timeout=RELOAD_SECONDS, packs=list(packs), old=old, changed=swap.changed)
         undo.pop_all()
     for name in old:
@@ -127,14 +133,14 @@ def _replace_packs(files: ServerFiles, server: Server, packs: dict[str, bytes], 
         remove(name)
 
 
-def _own_packs(files: ServerFiles, folder: PurePosixPath, server: Server) -> list[str]:
+def _own_packs(leased: _LeasedFiles, folder: PurePosixPath, server: Server) -> list[str]:
     """Return the packs that were published, or downloaded for the server's worlds. Remove any leftovers."""
     worlds, names = {world.pk for world in server.worlds()}, []
-    for entry in list(files.list(folder)):
+    for entry in list(leased.files.list(folder)):
         found = _OWN_PACK.fullmatch(entry.name)
         if found and not entry.is_folder and (found["version"] or int(found["world"]) in worlds):
             if found["aside"]:
-                files.remove(folder / entry.name)
+                leased.remove(folder / entry.name)
             else:
                 names.append(entry.name)
     return names

@@ -6,7 +6,7 @@ game's own scores say where each gate stands, so this also holds for a pack that
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import copy
 from typing import NamedTuple
@@ -107,8 +107,8 @@ def _move(gate_id: int, *, opens: bool, actor: Actor) -> None:
 
 
 class Swap:
-    def __init__(self, server: Server, versions: Versions, actor: Actor) -> None:
-        self.server, self.actor = server, actor
+    def __init__(self, server: Server, versions: Versions, actor: Actor, renew_lease: Callable[[], None]) -> None:
+        self.server, self.actor, self.renew_lease = server, actor, renew_lease
         self.changed = [
             (pk, new)
             for part in _in_parts(versions)
@@ -132,6 +132,7 @@ class Swap:
                 raise Conflict(_stuck(away))
             for gate_id, opens, _clock in away:
                 if gate_id not in self.moved and (gate_id, _LEFT_OUT) not in self.changed:
+                    self.renew_lease()
                     self.moved |= GateStructure.objects.in_bulk([gate_id])
                     _move(gate_id, opens=opens, actor=self.actor)
                     # Also if that was refused, or Gatesite took the gate to be there already.

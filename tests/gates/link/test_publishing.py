@@ -1,11 +1,14 @@
 """Publishing to a folder of this machine, and reading the world from it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+import requests
+import time_machine
 from django.utils import timezone
 
-from gates.link import swapping
+from gates.link import publishing, publishing_lease, swapping
 from gates.link.files import WritableLocalFiles
 from gates.link.models import Server
 from gates.link.services import save_server
@@ -14,6 +17,7 @@ from gates.services.play import runtime
 from gates.services.worlds.game_saves import capture_after_game_saves
 from tests.builds import PLANKS, STONE, fill
 from tests.gates.link.linked import add_server, leaf, pack_of, states
+from tests.servers import Site, url_of_test_database
 
 CLOSED, OPEN = leaf(0), leaf(0, opened=True)
 HIGHER = fill((0, 69, 0), (2, 72, 0), PLANKS)
@@ -213,6 +217,61 @@ def test_one_publishes_at_a_time(publish, gate):
     assert "already" in publish(409)["detail"]
     Server.objects.update(publishing_until=timezone.now() - timedelta(seconds=1))
     publish()
+
+
+def test_a_long_publish_keeps_its_lease(transactional_db, publish, server, gate, game, monkeypatch):
+    monkeypatch.setattr(publishing_lease, "RENEW_SECONDS", 0.02)
+
+    with publishing_lease.publishing_lease(server):
+        Server.objects.update(publishing_until=timezone.now())  # As if its time had run out.
+        game.wait_until(Server.objects.filter(publishing_until__gt=timezone.now()).exists)
+        assert "already" in publish(409)["detail"]
+
+    publish()
+
+
+def test_a_publish_that_stood_still_leaves_all_to_the_next(publish, gate, game, actor, monkeypatch):
+    publish()
+    raise_higher(gate, actor)
+    later = []
+
+    def stand_still(swap):
+        """Its pack is uploaded, but not yet in place."""
+        monkeypatch.undo()
+        Server.objects.update(publishing_until=timezone.now())
+        update_gate(gate.pk, {"travel_blocks": 6}, actor=actor)
+        later.extend(publish()["packs"])
+        game.received.clear()
+
+    monkeypatch.setattr(publishing.Swap, "bring_gates_home", stand_still)
+
+    assert "a later one has taken its place" in publish(409)["detail"]
+    assert packs(game) == later
+    assert "reload" not in game.received
+
+
+@pytest.mark.slow
+@pytest.mark.once
+def test_a_killed_publish_is_not_in_the_way_for_long(
+    transactional_db, publish, server, gate, game, actor, settings, tmp_path
+):
+    [old] = publish()["packs"]
+    move(game, gate, "open", OPEN)
+    raise_higher(gate, actor)
+    game.pause()  # So the Publish waits for the gate to close, with its pack uploaded.
+    ours = {"GATESITE_SECRET_KEY": settings.SECRET_KEY, "GATESITE_WORLDS_ROOT": str(settings.WORLDS_ROOT)}
+    with Site(tmp_path / "data", url_of_test_database(), **ours) as site, ThreadPoolExecutor() as pool:
+        headers, process = {"Authorization": f"Bearer {site.key()}"}, site.serve()
+        url = f"{process.url}/api/servers/{server.pk}/publish"
+        cut_short = pool.submit(requests.post, url, headers=headers, timeout=60)
+        game.wait_until(lambda: len(packs(game)) == 2)
+        process.kill()
+    assert isinstance(cut_short.exception(), requests.ConnectionError)
+    game.resume()
+
+    assert "already" in publish(409)["detail"]
+    with time_machine.travel(timezone.now() + timedelta(seconds=15)):
+        assert publish()["packs"] == packs(game) != [old]
 
 
 @pytest.mark.parametrize(
