@@ -38,6 +38,10 @@ class Conflict(Refusal):
     status = 409
 
 
+class Busy(Conflict):
+    """Too many requests are waiting for servers already. The same one may succeed in a moment."""
+
+
 class Gone(Refusal):
     """What was asked for is no longer kept."""
 

@@ -77,6 +77,8 @@ MIDDLEWARE = [
     "gatesite.sign_in_first.SignInFirst",
     "django.contrib.messages.middleware.MessageMiddleware",
     "gates.views.repeats.ActOnce",
+    "gates.views.follow_ups.AnswerBusy",
+    "gates.link.seats.free_seats_afterwards",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",

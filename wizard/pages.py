@@ -4,6 +4,7 @@ from typing import Any
 
 from gates.blocks.catalogue import color_of, label_of
 from gates.geometry.design import KINDS, MAX_DURATION_TICKS, MAX_SIDE, MODES, kind_named
+from gates.models import World
 from gates.services.design.gate_values import DESIGN_FIELDS
 from gates.services.values import Errors
 from wizard import switches
@@ -93,6 +94,13 @@ def _notes(draft: Draft, step: int) -> dict[str, str]:
 def _materials(entries: Entries) -> list[str]:
     single = (entries["icon_material_ref"], entries["fallback_material_ref"], entries["leaf_material"])
     return [*filter(None, single), *entries["scan_material_whitelist"], *entries["scan_material_blacklist"]]
+
+
+def world_shown(draft: Draft, step: int) -> World | None:
+    """Return the world whose blocks a step shows."""
+    if step < GEOMETRY:
+        return None
+    return World.objects.filter(pk=number_in(draft.entries, "world") or 0).first()
 
 
 def page_context(draft: Draft, step: int, *, checked: bool, errors: Errors | None = None) -> dict[str, Any]:

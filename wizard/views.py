@@ -4,27 +4,29 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from gates.errors import Conflict, Invalid, Refusal, StaleRevision
+from gates.errors import Busy, Conflict, Invalid, Refusal, StaleRevision
 from gates.inputs import read_integer, read_point
 from gates.models import CaptureStatus, GateStructure, World
 from gates.services.values import Errors, required
+from gates.services.worlds.links import is_remote
 from gates.services.worlds.suggestions import offered_at
 from gates.services.writes import Door
 from gates.triggers.switch_views import with_hint
 from gates.views.common import HtmxRequest, actor_of, for_builders
+from gates.views.follow_ups import Reading, is_follow_up, reading_later
 from wizard import services, suggestions, switches
 from wizard.checking import all_errors, errors_in_step
-from wizard.forms import BASICS, REVIEW, STEPS
+from wizard.forms import BASICS, GEOMETRY, REVIEW, STEPS
 from wizard.look import Look
 from wizard.models import Draft
-from wizard.pages import live_context, page_context
+from wizard.pages import live_context, page_context, world_shown
 from wizard.places import settle_places
 from wizard.preview import preview_of
 from wizard.read_ahead import around_clicks
@@ -38,6 +40,33 @@ def _user_id(request: HttpRequest) -> int:
 
 def _page(request: HttpRequest, context: dict[str, Any], status: int = 200) -> HttpResponse:
     return render(request, f"wizard/{context['title'].lower()}.html", context, status=status)
+
+
+def _live(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+    world = context["preview"] and context["preview"].world
+    reading = Reading(remote_world=world if world and is_remote(world) else None)
+    return render(request, "wizard/_live.html", context | {"reading": reading})
+
+
+def _step_page(
+    request: HttpRequest,
+    draft: Draft,
+    number: int,
+    *,
+    checked: bool,
+    errors: Errors | None = None,
+    status: int = 200,
+    **more: Any,
+) -> HttpResponse:
+    """Draw a step. Its follow-up gets the parts that change while the admin types."""
+    with reading_later(request, world_shown(draft, number)) as reading:
+        if is_follow_up(request):
+            nothing_new = Submission(number, QueryDict(), [], "", 0)
+            return _live(request, live_context(draft, nothing_new, {}, Look()))
+        context = page_context(draft, number, checked=checked, errors=errors) | {"reading": reading}
+        if reading.pending and number == GEOMETRY:
+            context["notes"] = {}  # They name the blocks at the points.
+        return _page(request, context | more, status)
 
 
 def _leave(request: HtmxRequest, url: str) -> HttpResponse:
@@ -101,12 +130,12 @@ def step(request: HtmxRequest, key: UUID, number: int) -> HttpResponse:
 def _show(request: HtmxRequest, key: UUID, number: int) -> HttpResponse:
     draft = Draft.objects.select_related("gate").get(key=key, user_id=_user_id(request))
     if draft.is_finished and draft.gate:
-        return redirect(draft.gate)
+        return _leave(request, draft.gate.get_absolute_url())
     if number == BASICS:
         settle_places(draft.entries, domain_fixed=draft.is_edit)
-    if number != draft.step:
+    if number != draft.step and not is_follow_up(request):
         services.note_step(draft, number)
-    return _page(request, page_context(draft, number, checked="checked" in request.GET))
+    return _step_page(request, draft, number, checked="checked" in request.GET)
 
 
 def _receive(request: HtmxRequest, key: UUID, number: int) -> HttpResponse:
@@ -133,7 +162,7 @@ def _receive(request: HtmxRequest, key: UUID, number: int) -> HttpResponse:
         )
     if request.htmx:
         hints = refused.pop("switches", None)
-        response = render(request, "wizard/_live.html", live_context(draft, submission, refused, look))
+        response = _live(request, live_context(draft, submission, refused, look))
         return with_hint(response, hints[0]) if hints else response
     if go == "stay":
         return HttpResponse(status=204)
@@ -146,7 +175,7 @@ def _receive(request: HtmxRequest, key: UUID, number: int) -> HttpResponse:
 
 def _go_on(request: HtmxRequest, draft: Draft, number: int, refused: Errors) -> HttpResponse:
     if refused:
-        return _page(request, page_context(draft, number, checked=False, errors=refused), 400)
+        return _step_page(request, draft, number, checked=False, errors=refused, status=400)
     if errors_in_step(all_errors(draft), draft.entries, number):
         return redirect(f"{draft.url_of(number)}?checked")
     return redirect(draft.url_of(number + 1))
@@ -157,14 +186,16 @@ def _finish(request: HtmxRequest, draft: Draft, *, force: bool) -> HttpResponse:
         services.rebase(draft.pk, int(revision[:10]))
     try:
         gate = services.finish(draft.pk, actor=actor_of(request, Door.WIZARD), force=force)
+    except Busy:
+        raise
     except Refusal as refusal:
         draft = Draft.objects.select_related("gate").get(pk=draft.pk)
-        context = page_context(draft, REVIEW, checked=True) | {"refusal": refusal}
+        context: dict[str, Any] = {"refusal": refusal}
         if isinstance(refusal, StaleRevision) and draft.gate:
             context |= {"stale": True, "meanwhile": changes_by_others(draft, draft.gate)}
         # A finding, such as blocks that are not at rest, is not lifted by force.
         context["forceable"] = isinstance(refusal, Conflict) and not refusal.findings
-        return _page(request, context, refusal.status)
+        return _step_page(request, draft, REVIEW, checked=True, status=refusal.status, **context)
     return _arrive(request, draft, gate)
 
 

@@ -31,6 +31,7 @@ from gates.services.worlds.block_boxes import checked_box, read_box, upload_box
 from gates.services.worlds.file_imports import import_file, start_import
 from gates.services.worlds.import_options import earlier_copies, read_options, replaceable_imports
 from gates.services.worlds.imports import remove_import
+from gates.services.worlds.links import reserve_host
 from gates.turns import take_turn
 
 _ORIGIN = ("origin_x", "origin_y", "origin_z")
@@ -199,6 +200,7 @@ class WorldBlocksView(APIView):
         """Read a box of up to 2,000,000 cells, bounds included. Air is left out."""
         world, box = get_object_or_404(World, pk=pk), _box(request.query_params)
         if box.cell_count > _LARGE_BOX_CELLS:
+            reserve_host(world)  # Or any number could queue behind one that waits for a host.
             take_turn(request._request)
         answer = read_box(world, box)
         answer["blocks"] = rows_json(answer["blocks"])

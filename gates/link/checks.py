@@ -10,7 +10,6 @@ from gates.link.jobs import job, run_job
 from gates.link.models import Server
 from gates.link.protocol import returned
 from gates.link.rcon import Console, is_unknown
-from gates.link.seats import Busy
 from gates.link.status import PUBLISH, wanted_stamps
 from gates.models import World
 
@@ -34,8 +33,6 @@ def check_server(server: Server) -> list[Check]:
     try:
         asked = run_job(server, _ask_game)
         checks = [reachable, Check(name="password", ok=True, detail="The server takes it."), *asked]
-    except Busy:
-        raise
     except (WrongPassword, SecretLost) as error:
         first = [reachable] if isinstance(error, WrongPassword) else _skipped("reachable")
         checks = [*first, Check(name="password", ok=False, detail=error.message), *_skipped(*IN_GAME)]

@@ -11,7 +11,7 @@ from gates.errors import Conflict
 from gates.link.checks import Check
 from gates.link.errors import LinkError
 from gates.link.models import Server
-from gates.link.seats import Busy, Seats
+from gates.link.seats import take_seat
 from gates.link.sftp import HostKeyChanged, fingerprint
 from gates.link.sftp_files import PinningHost, SftpFiles, forget_failure
 from gates.services.writes import write
@@ -19,8 +19,6 @@ from gates.worldfiles.errors import WorldFileError
 from gates.worldfiles.file_tree import FileTree, LocalFiles
 from gates.worldfiles.folder import RegionFolder
 from gates.worldfiles.layouts import MAX_PROPERTIES_BYTES, level_name
-
-_visitors = Seats(total=3, each=2, refusal="Gatesite is busy with the folders of servers.")
 
 
 @dataclass(frozen=True)
@@ -61,11 +59,11 @@ def local_files() -> WritableLocalFiles:
 @contextmanager
 def files_of(server: Server) -> Iterator[ServerFiles]:
     """Give the server's files, on a connection of their own. Whatever goes wrong is a LinkError."""
+    take_seat(server.pk)
     host = None
     try:
-        with _visitors.take(server.pk):
-            host = PinningHost(server) if server.sftp_host else None
-            yield SftpFiles(host) if host else local_files()
+        host = PinningHost(server) if server.sftp_host else None
+        yield SftpFiles(host) if host else local_files()
         forget_failure(server)
     except WorldFileError as error:
         raise LinkError(str(error)) from error
@@ -114,8 +112,6 @@ def check_folder(server: Server) -> Check:
                     RegionFolder.find_in(files, server.world_folder, world.dimension, world.name)
                 except WorldFileError:  # The game makes a dimension's files when somebody first goes there.
                     found.append(f"It has no saved blocks of {world.name} ({world.dimension}) yet.")
-    except Busy:
-        raise
     except LinkError as error:
         return Check(name="folder", ok=False, detail=error.message)
     return Check(name="folder", ok=True, detail=" ".join(found))

@@ -23,7 +23,7 @@ from gates.errors import Refusal
 from gates.link.errors import LinkError
 from gates.link.models import Job, LinkState, Server
 from gates.link.rcon import TIMEOUT_SECONDS, Console
-from gates.link.seats import Seats
+from gates.link.seats import take_seat
 from gates.link.status import status_of
 from gates.services.wakeups import wake_all
 
@@ -32,7 +32,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 logger = logging.getLogger(__name__)
 _jobs: dict[str, Callable[..., Any]] = {}
-_callers = Seats(total=4, each=3, refusal="Gatesite is waiting for several answers from servers.")
 
 
 def _name_of(function: Callable[..., Any]) -> str:
@@ -51,13 +50,13 @@ def run_job(server: Server, function: Callable[..., R], *, timeout: float = 10, 
     While the server is connected, the holder of that connection runs it. Otherwise it gets a short
     connection of its own, so that the error has the present cause.
     """
-    with _callers.take(server.pk):
-        server = Server.objects.get(pk=server.pk)
-        if status_of(server).state == LinkState.CONNECTED:
-            return cast(R, _hand_over(server, _name_of(function), arguments, timeout))
-        with Console.of(server) as console:
-            console.timeout, console.give_up_at = timeout, time.monotonic() + timeout
-            return function(console, server, **arguments)
+    take_seat(server.pk)
+    server = Server.objects.get(pk=server.pk)
+    if status_of(server).state == LinkState.CONNECTED:
+        return cast(R, _hand_over(server, _name_of(function), arguments, timeout))
+    with Console.of(server) as console:
+        console.timeout, console.give_up_at = timeout, time.monotonic() + timeout
+        return function(console, server, **arguments)
 
 
 def run_commands(server: Server, commands: Sequence[str], *, timeout: float = 10) -> list[str]:

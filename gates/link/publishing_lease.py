@@ -28,7 +28,7 @@ class Overtaken(Conflict):
 
 @contextmanager
 def publishing_lease(server: Server) -> Iterator[Callable[[], None]]:
-    """Hold the lease, or raise Conflict. Yields `renew`, which raises Overtaken: call it before each change."""
+    """Hold the lease, or raise Conflict. Call the `renew` that it yields before each change."""
     now, holder, ended = timezone.now(), uuid4().hex, threading.Event()
     free = Server.objects.filter(pk=server.pk).exclude(publishing_until__gt=now)
     if not free.update(publishing_holder=holder, publishing_until=now + LEASE):

@@ -2,10 +2,11 @@
 
 import socket
 import struct
-from functools import cached_property
 from math import inf
 from time import monotonic
 from typing import Self
+
+from django.utils.functional import cached_property  # That of Python 3.11 has one lock for all instances.
 
 from gates.link.errors import LinkError, Unreachable, WrongPassword, check_may_connect
 from gates.link.models import Server

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import PurePosixPath
 from time import monotonic, time
 
 from gates.errors import Conflict
 from gates.link.errors import LinkError
 from gates.link.files import has_folder, local_files
-from gates.link.glances import Glances, StillReading
 from gates.link.jobs import job, run_job
-from gates.link.models import LinkState, Server, server_of
+from gates.link.models import LinkState, Server, is_linked, server_of
 from gates.link.rcon import Console
+from gates.link.seats import take_seat
 from gates.link.sftp_files import SftpFiles, forget_failure, shared_host
 from gates.link.status import status_of
 from gates.models import World
@@ -32,27 +31,18 @@ _found: dict[int, tuple[object, float, PurePosixPath]] = {}
 class _RemoteRegions(RegionFolder):
     """A host that fails midway leaves the rest unknown. It is not the chunks' fault, so none is listed."""
 
-    glances: Glances
-
     def chunk(self, x: int, z: int, on_fault: Callable[[ChunkFault], None] | None = None) -> Chunk | None:
         try:
-            chunk, faults = self.glances.get((self.path, x, z), partial(self._chunk_and_faults, x, z))
-        except LinkError as error:
-            why, remedy = "did not send it", "Try again, or see why on the world's page."
-            if isinstance(error, StillReading):
-                why, remedy = "is still sending it", "Load this page again in a moment."
-            chunk, faults = None, [ChunkFault(f"{chunk_name(x, z)} (the SFTP host {why})", time(), remedy)]
-        if on_fault and faults:
-            on_fault(faults[0])
-        return chunk
-
-    def _chunk_and_faults(self, x: int, z: int) -> tuple[Chunk | None, list[ChunkFault]]:
-        faults: list[ChunkFault] = []
-        return super().chunk(x, z, faults.append), faults
+            return super().chunk(x, z, on_fault)
+        except LinkError:
+            if on_fault:
+                what = f"{chunk_name(x, z)} (the SFTP host did not send it)"
+                on_fault(ChunkFault(what, time(), "Try again, or see why on the world's page."))
+            return None
 
     def last_saved(self) -> float | None:
         with suppress(LinkError):
-            return self.glances.get(self.path, super().last_saved)
+            return super().last_saved()
         return None
 
 
@@ -64,9 +54,9 @@ def _regions(server: Server, world: World, *, afresh: bool = False) -> RegionFol
         host = shared_host(server)
         asked, until, path = _found.get(world.pk, (None, 0, PurePosixPath()))
         if afresh or host.failure or asked != (host, place) or monotonic() > until:
-            path = host.glances.get(place, partial(RegionFolder.find_in, SftpFiles(host), *place)).path
+            path = RegionFolder.find_in(SftpFiles(host), *place).path
             _found[world.pk] = (host, place), monotonic() + _LAYOUT_SECONDS, path
-        return _RemoteRegions(SftpFiles(host), path, host.glances)
+        return _RemoteRegions(SftpFiles(host), path)
     except WorldFileError as error:
         raise LinkError(str(error)) from error
 
@@ -82,9 +72,26 @@ class ServerFolders:
     def has_folder(self, world: World) -> bool:
         return _reading_server(world) is not None
 
+    def is_remote(self, world: World) -> bool:
+        server = _reading_server(world)
+        return bool(server and server.sftp_host)
+
+    def is_down(self, world: World) -> bool:
+        with suppress(LinkError):  # Its settings are at fault, which no waiting mends.
+            if (server := _reading_server(world)) and server.sftp_host:
+                return bool(shared_host(server).known_failure())
+        return False
+
+    def reserve(self, world: World) -> None:
+        if server := _reading_server(world):
+            take_seat(server.pk)
+
     def regions(self, world: World) -> RegionFolder | None:
         server = _reading_server(world)
         return _regions(server, world) if server else None
+
+    def can_save(self, world: World) -> bool:
+        return is_linked(world)
 
     def save(self, worlds: list[World]) -> None:
         servers = {world: server for world in worlds if (server := server_of(world)) and server.enabled}

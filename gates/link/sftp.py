@@ -1,15 +1,16 @@
-"""An SFTP connection. Whatever the host does, no call waits for longer than TIMEOUT_SECONDS."""
+"""An SFTP connection. Whatever the host does, a call gives up when none has ended for TIMEOUT_SECONDS."""
 
 import hashlib
 import socket
 from base64 import b64decode, b64encode
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from io import StringIO
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
+from time import monotonic
 from typing import Any, Self, TypeVar
 
 import paramiko
@@ -92,6 +93,7 @@ class Connection:
         self._calls: SimpleQueue[tuple[Callable[[paramiko.SFTPClient], Any], Future[Any]]] = SimpleQueue()
         self._starting = Lock()
         self._is_serving = False
+        self._began_at = 0.0  # Of the call that is being made.
 
     def call(self, function: Callable[[paramiko.SFTPClient], T]) -> T:
         outcome: Future[T] = Future()
@@ -103,7 +105,11 @@ class Connection:
                 self._is_serving = True
                 Thread(target=self._serve, name="sftp", daemon=True).start()
         try:
-            return outcome.result(TIMEOUT_SECONDS)
+            # The time that the calls before it take does not count, or a slow host would pass for silent.
+            left = TIMEOUT_SECONDS
+            while left > 0 and not wait([outcome], left).done:
+                left = self._began_at + TIMEOUT_SECONDS - monotonic()
+            return outcome.result(0)
         except TimeoutError:
             self.close()
             raise SftpError(
@@ -131,6 +137,7 @@ class Connection:
         with suppress(Empty):
             while not self.is_closed:
                 function, outcome = self._calls.get(timeout=IDLE_SECONDS)
+                self._began_at = monotonic()
                 try:
                     outcome.set_result(function(sftp))
                 except Exception as error:

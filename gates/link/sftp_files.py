@@ -16,9 +16,8 @@ from weakref import WeakKeyDictionary
 from paramiko import SFTPAttributes, SFTPClient, SFTPFile
 
 from gates.link.errors import LinkError
-from gates.link.glances import Glances
 from gates.link.models import Server
-from gates.link.seats import Seats
+from gates.link.seats import take_seat
 from gates.link.sftp import Connection, Login, SftpError
 from gates.services.writes import is_writing
 from gates.worldfiles.file_tree import Entry, OpenFile
@@ -26,11 +25,9 @@ from gates.worldfiles.file_tree import Entry, OpenFile
 T = TypeVar("T")
 
 RETRY_SECONDS = 15.0
+LONGEST_READING_SECONDS = 180.0  # For all that one request reads.
 READ_AHEAD = 16 * 1024  # Most chunks are smaller, and so take one round trip.
 _PIECE = 128 * 1024  # Each has its own time-out.
-
-# Half of the web server's threads. One browser makes up to six requests at once.
-_waiting = Seats(total=8, each=6, refusal="Too many pages are waiting for SFTP.")
 
 
 class Host(Protocol):
@@ -62,22 +59,27 @@ class SharedHost(PinningHost):
     def __init__(self, server: Server) -> None:
         super().__init__(server)
         self.failure, self.retry_at, self.lock = "", 0.0, Lock()
-        self.glances = Glances()
+
+    def known_failure(self) -> str:
+        """Return why the host cannot be used, if anything. From time to time this starts a retry."""
+        with self.lock:
+            if self.failure and monotonic() >= self.retry_at:
+                self.retry_at = monotonic() + RETRY_SECONDS
+                Thread(target=self._retry, name="sftp retry", daemon=True).start()
+            return self.failure
 
     def call(self, function: Callable[[SFTPClient], T]) -> T:
         if is_writing():  # Every timer would wait for the host.
             raise SftpError("The world cannot be read over SFTP during a write.")
+        if failure := self.known_failure():
+            raise SftpError(failure)
+        if take_seat(self.server_id) > LONGEST_READING_SECONDS:
+            raise LinkError("The SFTP host is too slow to send all this. Try a smaller area, or try later.")
         with self.lock:
-            if self.failure:
-                if monotonic() >= self.retry_at:
-                    self.retry_at = monotonic() + RETRY_SECONDS
-                    Thread(target=self._retry, name="sftp retry", daemon=True).start()
-                raise SftpError(self.failure)
             if self.connection.is_closed:
                 self.connection = Connection(self.login)
         try:
-            with _waiting.take(self.server_id, patience=0.5):
-                return super().call(function)
+            return super().call(function)
         except SftpError as error:
             self.failure, self.retry_at = self.failure or error.message, monotonic() + RETRY_SECONDS / 5
             raise

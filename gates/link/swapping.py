@@ -107,7 +107,9 @@ def _move(gate_id: int, *, opens: bool, actor: Actor) -> None:
 
 
 class Swap:
-    def __init__(self, server: Server, versions: Versions, actor: Actor, renew_lease: Callable[[], None]) -> None:
+    def __init__(
+        self, server: Server, versions: Versions, actor: Actor, renew_lease: Callable[[], None]
+    ) -> None:
         self.server, self.actor, self.renew_lease = server, actor, renew_lease
         self.changed = [
             (pk, new)

@@ -10,7 +10,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from gates.errors import Refusal
+from gates.errors import Busy, Refusal
 from gates.link.checks import check_server
 from gates.link.files import accept_host_key, changed_host_key
 from gates.link.forms import ServerForm
@@ -20,6 +20,7 @@ from gates.link.reach import Part, Shown, header_part, notice_part, status_part
 from gates.link.services import delete_server
 from gates.link.sftp import fingerprint
 from gates.views.common import HtmxRequest, actor_of, for_superusers, for_viewers
+from gates.views.follow_ups import Reading, is_follow_up, leave_for
 from gates.views.forms import submit
 from gates.views.newer_edits import in_one_write, keep_newer_edits
 
@@ -115,6 +116,8 @@ def server_publish(request: HtmxRequest, pk: int) -> HttpResponse:
 @for_superusers
 def server_host_key(request: HttpRequest, pk: int) -> HttpResponse:
     server = get_object_or_404(Server, pk=pk)
+    if request.method == "GET" and server.sftp_host and not is_follow_up(request):
+        return render(request, "servers/host_key.html", {"server": server, "reading": Reading(pending=True)})
     try:
         if request.method == "POST":
             accept_host_key(server, request.POST.get("fingerprint", ""))
@@ -124,9 +127,11 @@ def server_host_key(request: HttpRequest, pk: int) -> HttpResponse:
             return render(request, "servers/host_key.html", {"server": server, **keys})
         else:
             messages.success(request, "The host shows the pinned key, so there is nothing to accept.")
+    except Busy:
+        raise
     except Refusal as refusal:
         messages.error(request, refusal.message)
-    return redirect("server-detail", pk)
+    return leave_for(request, reverse("server-detail", args=[pk]))
 
 
 def _if_changed(request: HttpRequest, part: Part) -> HttpResponse:

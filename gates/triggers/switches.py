@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from django.utils.functional import cached_property  # That of Python 3.11 has one lock for all instances.
 
 from gates.blocks.catalogue import label_of
 from gates.blocks.state import id_of, is_air

@@ -17,7 +17,7 @@ from gates.errors import Refusal
 from gates.inputs import read_point
 from gates.models import World
 from gates.services.values import required
-from gates.services.worlds.links import has_folder
+from gates.services.worlds.links import has_folder, remote_folders_skipped
 from gates.services.worlds.world_blocks import import_places, world_view
 from gates.triggers import terrain
 from gates.triggers.forms import InspectorForm
@@ -82,10 +82,12 @@ def _editor(
     if request.htmx.target == "trigger-panels":
         response = render(request, "triggers/_panels.html", context, status=status)
         return replace_url(response, _address(world, selected))
+    with remote_folders_skipped():  # The map fetches its own blocks.
+        start = selected.position if selected else _asked_for(request) or first_view(world, rows, links)
     context |= {
         "worlds": links.worlds.values(),
         "palette": _palette(),
-        "start": selected.position if selected else _asked_for(request) or first_view(world, rows, links),
+        "start": start,
         "tile_size": terrain.TILE,
         "has_blocks": bool(import_places(world, limit=1)) or has_folder(world),
     }

@@ -13,13 +13,14 @@ from django.views.decorators.http import require_http_methods
 from gates.blocks.volume import Point
 from gates.geometry.design import Facing
 from gates.inputs import read_point
-from gates.models import District
+from gates.models import District, GateStructure
 from gates.models.fields import choices_of
 from gates.services.design.animations import gates_with_captures
 from gates.services.design.recapturing import fingerprint
 from gates.services.design.surveys import inspect_gate
 from gates.services.upkeep.cloning import Destination, clone_gate, plan_clone
 from gates.views.common import actor_of, for_builders
+from gates.views.follow_ups import Reading, reading_later
 from gates.views.forms import submit
 from gates.views.gate_scenes import scene_of
 from gates.views.place_fields import PlaceField
@@ -70,13 +71,25 @@ def gate_clone(request: HttpRequest, pk: int) -> HttpResponse:
         DestinationForm(typed or None, initial=initial),
         ConfirmationForm(request.POST or None, initial={"with_grants": typed.get("grants") != "leave"}),
     )
-    context: dict[str, Any] = {"gate": gate, "form": form, "confirmation": confirmation}
-    plan = submit(form, lambda values: plan_clone(gate, Destination(**values)))
+    # Create has to read the world, so it waits.
+    with reading_later(request, gate.world if request.method == "GET" else None) as reading:
+        return _plan_or_clone(request, gate, form, confirmation, reading)
+
+
+def _plan_or_clone(
+    request: HttpRequest,
+    gate: GateStructure,
+    form: DestinationForm,
+    confirmation: ConfirmationForm,
+    reading: Reading,
+) -> HttpResponse:
+    context: dict[str, Any] = {"gate": gate, "form": form, "confirmation": confirmation, "reading": reading}
+    plan = None if reading.pending else submit(form, lambda values: plan_clone(gate, Destination(**values)))
     if plan is None:
         context["scene"] = scene_of(gate, gate.capture or inspect_gate(gate), start_open=gate.captured_open)
         return render(request, "gates/clone.html", context)
 
-    to = Destination(**form.cleaned_data)
+    pk, to = gate.pk, Destination(**form.cleaned_data)
     if clone := submit(confirmation, lambda values: clone_gate(pk, to, actor=actor_of(request), **values)):
         messages.success(request, f"Cloned {gate.name}. The clone stays inactive until you activate it.")
         return redirect(clone)

@@ -1,5 +1,7 @@
 """A gate's own page."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,9 +17,10 @@ from gates.services.design.capture import would_strand
 from gates.services.design.gates import delete_gate
 from gates.services.design.surveys import inspect_gate
 from gates.services.design.world_match import WorldMatch, match_world, rest_pose
-from gates.services.worlds.links import at_a_glance, has_folder
+from gates.services.worlds.links import has_folder
 from gates.views import gate_clone, gate_recapture
 from gates.views.common import actor_of, for_builders, for_viewers
+from gates.views.follow_ups import Reading, reading_later
 from gates.views.forms import whole_number
 from gates.views.gate_controls import controls_of
 from gates.views.gate_list import set_active
@@ -36,21 +39,26 @@ def _footing(gate: GateStructure) -> WorldMatch | None:
 
 @require_GET
 @for_viewers
-@at_a_glance()
 def gate_detail(request: HttpRequest, pk: int) -> HttpResponse:
     cursor = feed_cursor()
     gate = gates_with_captures().select_related("domain", "district", "street").filter(pk=pk).first()
     if gate is None:
         return render(request, "gates/gone.html", {"gate": get_object_or_404(DeletedGate, pk=pk)}, status=404)
+    with reading_later(request, gate.world) as reading:
+        return render(request, "gates/detail.html", _details(gate, cursor, reading))
+
+
+def _details(gate: GateStructure, cursor: int, reading: Reading) -> dict[str, Any]:
     checked = inspect_gate(gate)
-    context = {
+    return {
         "gate": gate,
         "live": Live(gate),
         "revision": gate.revision,
         "checked": checked,
         "materials": gate.capture.materials if gate.capture else checked.materials,
         "is_linked": has_folder(gate.world),
-        "footing": _footing(gate),
+        "reading": reading,
+        "footing": None if reading.pending else _footing(gate),
         "summary": summary_of(gate),
         "scene": scene_of(gate, gate.capture or checked, start_open=gate.is_opened),
         "world_has_pack": gate.world.gates.filter(is_active=True, capture__isnull=False).exists(),
@@ -58,7 +66,6 @@ def gate_detail(request: HttpRequest, pk: int) -> HttpResponse:
         **controls_of(gate),
         **watching([gate], cursor),
     }
-    return render(request, "gates/detail.html", context)
 
 
 @require_POST

@@ -21,6 +21,7 @@ from gates.services.design.world_match import match_world, rest_pose
 from gates.services.upkeep.history import Record, blocks_of, gates_in_the_way, restore_version
 from gates.services.writes import Door
 from gates.views.common import actor_of, for_builders, for_viewers
+from gates.views.follow_ups import reading_later
 from gates.views.forms import submit
 from gates.views.gate_scenes import scene_of
 from gates.views.gate_words import Wording, access_changes
@@ -124,8 +125,7 @@ class RestoreForm(forms.Form):
             districts.queryset = districts.queryset.filter(domain_id=gate.domain_id)
 
 
-def _preview(record: Record, blocks: GateCapture | None) -> dict[str, Any]:
-    world = World.objects.filter(pk=record.world_id).first()
+def _preview(record: Record, blocks: GateCapture | None, world: World | None) -> dict[str, Any]:
     if blocks is None or world is None:
         return {}
     # The fallback's row may be gone, and the blocks hold it already.
@@ -160,7 +160,10 @@ def gate_restore(request: HttpRequest, pk: int, version: int) -> HttpResponse:
         "strands": gate and would_strand(gate),
         "district_is_gone": not District.objects.filter(pk=record.district_id).exists(),
     }
-    return render(request, "gates/restore.html", context | _preview(record, blocks))
+    world = World.objects.filter(pk=record.world_id).first() if blocks else None
+    with reading_later(request, world) as reading:
+        context |= _preview(record, blocks, world) | {"reading": reading}
+        return render(request, "gates/restore.html", context)
 
 
 urlpatterns = [

@@ -6,12 +6,13 @@ from django.contrib import messages
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods
 
 from gates.blocks.state import Block, id_of
-from gates.errors import Refusal
+from gates.errors import Busy, Refusal
 from gates.models import CaptureStatus, GateStructure
+from gates.scenes.scene import make_scene
 from gates.services.design.animations import encode, gates_with_captures
 from gates.services.design.capture import would_strand
 from gates.services.design.recapturing import fingerprint, is_news, recapture_as_seen
@@ -19,8 +20,10 @@ from gates.services.design.rubble import replaces_most
 from gates.services.design.snapshots import Difference, preview_recapture
 from gates.services.design.surroundings import Surroundings
 from gates.services.legacy.scans import recapture_and_scan
-from gates.services.worlds.links import save_in_game
+from gates.services.worlds.links import save_in_game, would_save_in_game
+from gates.services.worlds.world_blocks import UNREAD
 from gates.views.common import actor_of, for_builders
+from gates.views.follow_ups import Reading, is_follow_up, leave_for
 from gates.views.forms import ids_in, whole_number
 from gates.views.gate_scenes import scene_of
 
@@ -56,6 +59,22 @@ def _groups(difference: Difference) -> list[dict[str, Any]]:
     ]
 
 
+def _saves_later(request: HttpRequest, gate_ids: list[int]) -> bool:
+    return not is_follow_up(request) and would_save_in_game(gate_ids)
+
+
+def _save(request: HttpRequest, gate_ids: list[int]) -> bool:
+    """Have the gates' servers save, and tell whether they did. If not, the next page says why."""
+    try:
+        save_in_game(gate_ids)
+    except Busy:
+        raise
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+        return False
+    return True
+
+
 @require_http_methods(["GET", "POST"])
 @for_builders
 def gate_recapture(request: HttpRequest, pk: int) -> HttpResponse:
@@ -69,11 +88,12 @@ def gate_recapture(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(request.get_full_path())
         messages.success(request, "Recaptured. The blocks from before are in the history.")
         return redirect(gate)
-    try:
-        save_in_game([pk])
-    except Refusal as refusal:
-        messages.error(request, refusal.message)
-        return redirect(gate)
+    if _saves_later(request, [pk]):
+        scene = make_scene(world_id=gate.world_id, world_version=UNREAD)
+        waiting = {"gate": gate, "scene": scene, "reading": Reading(pending=True)}
+        return render(request, "gates/recapture.html", waiting)
+    if not _save(request, [pk]):
+        return leave_for(request, gate.get_absolute_url())
     difference = preview_recapture(gate, as_it_stands=as_it_stands)
     capture = difference.capture
     not_at_rest = any(finding.code == "NOT_AT_REST" for finding in capture.errors)
@@ -104,12 +124,11 @@ def gates_recapture(request: HttpRequest) -> HttpResponse:
     if request.method == "GET":
         gates = GateStructure.objects.order_by(Lower("name"), "pk")
         chosen = list(gates.filter(pk__in=ids_in(request.GET)) if "id" in request.GET else gates)
-        try:
-            save_in_game(gate.pk for gate in chosen)
-        except Refusal as refusal:
-            messages.error(request, refusal.message)
-            return redirect("gate-list")
-        context = {"gates": chosen, "waiting": [gate.pk for gate in chosen], "done": 0, "kept": 0}
+        ids = [gate.pk for gate in chosen]
+        reading = Reading(pending=_saves_later(request, ids))
+        if not reading.pending and not _save(request, ids):
+            return leave_for(request, reverse("gate-list"))
+        context = {"gates": chosen, "waiting": ids, "done": 0, "kept": 0, "reading": reading}
         return render(request, "gates/recapture_all.html", context | {"total": len(chosen)})
     waiting = ids_in(request.POST)
     outcomes = [recapture_and_scan(gate_id, actor=actor_of(request)) for gate_id in waiting[:1]]

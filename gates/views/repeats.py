@@ -4,6 +4,7 @@ Each drawing of a page has a CSRF token of its own. So the same values with the 
 which waits for the first and gets its answer. `static/src/app/once.js` stops most repeats in the browser.
 """
 
+import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
@@ -20,7 +21,9 @@ from gates.services.writes import write
 
 # Later than this, the same form is meant anew: somebody has gone back to it.
 REPEAT_WITHIN = timedelta(seconds=5)
-_WAIT_SECONDS = 30
+_BRIEFLY_SECONDS, _WAIT_SECONDS = 1, 30
+# The first may be waiting for a slow server, and its repeats must not take every thread meanwhile.
+_waiting_long = threading.Semaphore(2)
 _ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -39,17 +42,20 @@ class ActOnce(MiddlewareMixin):
         files = [(file.name, file.size) for _, listed in request.FILES.lists() for file in listed]
         sent = ascii((request.user.pk, request.get_full_path(), list(request.POST.lists()), files))
         fingerprint = salted_hmac(__name__, sent, algorithm="sha256").hexdigest()
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while earlier := _claim(fingerprint):
-            if earlier.location:
-                messages.info(request, "That form was sent twice. The second time was ignored.")
-                return HttpResponseRedirect(earlier.location)
-            if time.monotonic() > deadline:
-                messages.warning(
-                    request, "That form was sent before, and has no answer yet. Look before you repeat it."
-                )
-                return HttpResponseRedirect("/")
-            time.sleep(0.1)
+        earlier = _claim_within(fingerprint, _BRIEFLY_SECONDS)
+        if earlier and not earlier.location and _waiting_long.acquire(blocking=False):
+            try:
+                earlier = _claim_within(fingerprint, _WAIT_SECONDS)
+            finally:
+                _waiting_long.release()
+        if earlier and earlier.location:
+            messages.info(request, "That form was sent twice. The second time was ignored.")
+            return HttpResponseRedirect(earlier.location)
+        if earlier:
+            messages.warning(
+                request, "That form was sent before, and has no answer yet. Look before you repeat it."
+            )
+            return HttpResponseRedirect("/")
         request.META[__name__] = fingerprint
         return None
 
@@ -57,6 +63,13 @@ class ActOnce(MiddlewareMixin):
         if fingerprint := request.META.get(__name__):
             _settle(fingerprint, response.get("Location", ""))
         return response
+
+
+def _claim_within(fingerprint: str, seconds: float) -> Submission | None:
+    deadline = time.monotonic() + seconds
+    while (earlier := _claim(fingerprint)) and not earlier.location and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return earlier
 
 
 @write

@@ -18,8 +18,9 @@ from gates.models.sources import ImportStatus, WorldImport, WorldLink
 from gates.scenes.scene import Marker, make_scene
 from gates.scenes.surroundings import SPAWN_COLUMN
 from gates.services.worlds.import_options import earlier_copies, replaceable_imports
-from gates.services.worlds.links import LINKING_IS_OFF, has_folder, regions_of
+from gates.services.worlds.links import LINKING_IS_OFF, has_folder, is_remote, regions_of
 from gates.services.worlds.world_blocks import import_places, world_version
+from gates.views.follow_ups import reading_later
 from gates.views.newer_edits import keep_newer_edits
 from gates.views.world_forms import LinkForm, MoveForm, UploadForm
 from gates.worldfiles.folder import RegionFolder
@@ -46,31 +47,36 @@ def link_form(link: WorldLink | None, data: Any = None) -> LinkForm:
 
 def render_world(request: HttpRequest, world: World, **refused: Any) -> HttpResponse:
     """`refused` holds a form with errors: `upload_form`, `link_form`, or `moving` as (import, form)."""
+    with reading_later(request, world) as reading:
+        context = _context(request, world, refused) | {"reading": reading}
+        return render(request, "worlds/detail.html", context, status=400 if refused else 200)
+
+
+def _context(request: HttpRequest, world: World, refused: dict[str, Any]) -> dict[str, Any]:
     page = Paginator(world.imports.all(), _SHOWN).get_page(request.GET.get("page"))
     moves: dict[WorldImport, Form] = {source: move_form(source) for source in page}
     if "moving" in refused:
         moves.update([refused["moving"]])
     link = WorldLink.objects.filter(world=world).first()
-    folder, link_problem = None, ""
-    try:
-        folder = regions_of(world, link)
-    except Refusal as refusal:
-        link_problem = refusal.message
-    gates = list(world.gates.order_by("name")[:_SHOWN])
+    folder, link_problem = _folder_of(world, link)
+    gates = [(gate, _chunk_saved(folder, gate)) for gate in world.gates.order_by("name")[:_SHOWN]]
+    last_saved = _time(folder.last_saved()) if folder else None
+    if folder and is_remote(world):  # Its host may have failed just now.
+        folder, link_problem = _folder_of(world, link)
     uploads = list(replaceable_imports(world.pk))
     upload_form = refused.get("upload_form") or UploadForm()
     upload_form.offer_to_replace(uploads[:_SHOWN])
-    context = {
+    return {
         "world": world,
         "page": page,
         "imports": [(source, form, earlier_copies(source, uploads)) for source, form in moves.items()],
-        "gates": [(gate, _chunk_saved(folder, gate)) for gate in gates],
+        "gates": gates,
         "gate_count": world.gates.count(),
         "has_data_pack": world.gates.filter(is_active=True, capture__isnull=False).exists(),
         "link": link,
         "has_folder": has_folder(world),
         "link_problem": link_problem,
-        "last_saved": _time(folder.last_saved()) if folder else None,
+        "last_saved": last_saved,
         "unreadable_chunks": folder.unreadable_chunks() if folder else [],
         "worlds_root": settings.WORLDS_ROOT,
         "linking_is_off": LINKING_IS_OFF,
@@ -80,7 +86,14 @@ def render_world(request: HttpRequest, world: World, **refused: Any) -> HttpResp
         **look_at(request, world, is_linked=folder is not None),
         **refused,
     }
-    return render(request, "worlds/detail.html", context, status=400 if refused else 200)
+
+
+def _folder_of(world: World, link: WorldLink | None) -> tuple[RegionFolder | None, str]:
+    """Return the world's regions, or why they cannot be read."""
+    try:
+        return regions_of(world, link), ""
+    except Refusal as refusal:
+        return None, refusal.message
 
 
 def look_at(

@@ -22,7 +22,7 @@ from gates.services.upkeep.import_moves import gates_in, move_with_gates
 from gates.services.worlds.file_imports import WhichSchematic, start_import
 from gates.services.worlds.import_options import earlier_copies, read_options, replaceable_imports
 from gates.services.worlds.imports import remove_import
-from gates.services.worlds.links import at_a_glance, has_folder, link_folder, unlink_folder
+from gates.services.worlds.links import has_folder, link_folder, unlink_folder
 from gates.views.common import HtmxRequest, actor_of, for_builders, for_superusers, for_viewers, show_refusal
 from gates.views.forms import ids_in
 from gates.views.newer_edits import in_one_write, keep_newer_edits, shown_values
@@ -47,7 +47,6 @@ def world_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 @for_viewers
-@at_a_glance()
 def world_detail(request: HttpRequest, world_id: int) -> HttpResponse:
     return render_world(request, get_object_or_404(World, pk=world_id))
 

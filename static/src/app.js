@@ -6,5 +6,7 @@ import "./app/copy.js";
 import "./app/materials.js";
 import "./app/refusals.js";
 import "./app/once.js";
+import "./app/busy.js";
+import "./app/follow-ups.js";
 import "./app/quiet.js";
 import "./app/requests.js";

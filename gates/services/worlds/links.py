@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from time import monotonic
 from typing import Protocol
 
 from django.conf import settings
@@ -28,24 +27,32 @@ class Servers(Protocol):
 
     def has_folder(self, world: World) -> bool: ...
 
+    def is_remote(self, world: World) -> bool: ...
+
+    def is_down(self, world: World) -> bool: ...
+
+    def reserve(self, world: World) -> None: ...
+
     def regions(self, world: World) -> RegionFolder | None:
         """Return None if its server has no folder, and raise a Refusal if that cannot be read."""
+
+    def can_save(self, world: World) -> bool: ...
 
     def save(self, worlds: list[World]) -> None: ...
 
 
 _servers: list[Servers] = []
-glance_began: ContextVar[float | None] = ContextVar("glance_began", default=None)
+_skipping: ContextVar[bool] = ContextVar("skipping", default=False)
 
 
 @contextmanager
-def at_a_glance() -> Iterator[None]:
-    """For a page that only shows a world: a slow host's blocks may be older ones, or unknown. Save none."""
-    token = glance_began.set(monotonic())
+def remote_folders_skipped() -> Iterator[None]:
+    """For a page that must not wait: a remote world has only its uploads. Save nothing from them."""
+    token = _skipping.set(True)
     try:
         yield
     finally:
-        glance_began.reset(token)
+        _skipping.reset(token)
 
 
 def register_servers(servers: Servers) -> None:
@@ -57,22 +64,53 @@ def has_folder(world: World) -> bool:
     return hasattr(world, "link") or any(servers.has_folder(world) for servers in _servers)
 
 
+def is_remote(world: World) -> bool:
+    """Tell whether a world is read from another machine, which may be slow."""
+    return any(servers.is_remote(world) for servers in _servers) and not hasattr(world, "link")
+
+
+def is_skipped(world: World) -> bool:
+    return _skipping.get() and is_remote(world)
+
+
+def host_is_down(world: World) -> bool:
+    """Tell, without waiting, whether a remote world's host has failed and has not answered since."""
+    return any(servers.is_down(world) for servers in _servers)
+
+
+def reserve_host(world: World) -> None:
+    """Raise Busy now, and not halfway through, if this request may not wait for a remote world's host."""
+    if is_remote(world):
+        for servers in _servers:
+            servers.reserve(world)
+
+
 def regions_of(world: World, link: WorldLink | None) -> RegionFolder | None:
     """Return a world's regions if it has a folder, or raise a Refusal. A link goes before its server's."""
     if link:
         return region_folder(world, link.folder)
+    if is_skipped(world):
+        return None
     return next(filter(None, (servers.regions(world) for servers in _servers)), None)
+
+
+def _saved_worlds(gate_ids: Iterable[int]) -> list[World]:
+    wanted = set(gate_ids)
+    return [
+        world
+        for world in World.objects.exclude(server="")
+        if has_folder(world) and not wanted.isdisjoint(world.gates.values_list("pk", flat=True))
+    ]
+
+
+def would_save_in_game(gate_ids: Iterable[int]) -> bool:
+    """Tell whether `save_in_game` has a server to wait for."""
+    return any(servers.can_save(world) for world in _saved_worlds(gate_ids) for servers in _servers)
 
 
 def save_in_game(gate_ids: Iterable[int]) -> None:
     """Before a recapture, have the gates' servers save. Refuses if their files would be out of date."""
-    wanted = set(gate_ids)
-    on_servers = World.objects.exclude(server="")
-    worlds = [
-        world
-        for world in on_servers
-        if has_folder(world) and not wanted.isdisjoint(world.gates.values_list("pk", flat=True))
-    ]
+    worlds = _saved_worlds(gate_ids)
     for servers in _servers:
         servers.save(worlds)
 

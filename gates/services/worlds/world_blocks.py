@@ -3,27 +3,29 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
+from django.utils.functional import cached_property  # That of Python 3.11 has one lock for all instances.
 
 from gates.blocks.view import WorldView
 from gates.blocks.volume import SECTION, Box, Point, Volume
-from gates.errors import Refusal
+from gates.errors import Busy, Refusal
 from gates.models import World
 from gates.models.boxes import box_columns, box_from, overlapping
 from gates.models.sources import ImportStatus, WorldImport, WorldLink, WorldSection
 from gates.services.worlds.imports import store_contents
 from gates.services.worlds.link_faults import LinkFaults
-from gates.services.worlds.links import regions_of
+from gates.services.worlds.links import is_skipped, regions_of
 from gates.services.writes import Actor
 from gates.worldfiles.contents import WorldFile, moved
 from gates.worldfiles.folder import Chunk, RegionFolder
 from gates.worldfiles.limits import SPACE
 from gates.worldfiles.sections import decode, split
 
+UNREAD = "unread"  # The 3D preview knows this version, and fetches no blocks until it gets another.
 _PLACES_PER_QUERY = 10_000  # SQLite takes 32,766 parameters.
 _UNMOVED = (0, 0, 0)
 _MOST_CHUNKS_AHEAD = 64
@@ -67,7 +69,9 @@ def store_volume(
 
 
 def world_version(world: World) -> str:
-    """Return a text that changes whenever the world's blocks may have."""
+    """Return a text that changes whenever the world's blocks may have, or UNREAD if it is skipped."""
+    if is_skipped(world):
+        return UNREAD
     imports = _published(world).aggregate(count=Count("id"), changed=Max("updated_at"))
     folder = _linked_folder(world, LinkFaults())
     changed = imports["changed"].timestamp() if imports["changed"] else 0
@@ -88,6 +92,8 @@ def _linked_folder(world: World, faults: LinkFaults) -> RegionFolder | None:
     faults.folder, faults.folder_is_lost = link.folder if link else world.server, False
     try:
         return regions_of(world, link)
+    except Busy:
+        raise
     except Refusal:
         faults.folder_is_lost = True  # The world's page says why.
     return None

@@ -12,5 +12,5 @@ register = template.Library()
 
 
 @register.inclusion_tag("triggers/_switches_card.html")
-def switches_card(gate: GateStructure, editable: bool) -> dict[str, Any]:
-    return {"gate": gate, **list_context(Switchboard.of(gate), editable=editable)}
+def switches_card(gate: GateStructure, editable: bool, pending: bool = False) -> dict[str, Any]:
+    return {"gate": gate, "pending": pending, **list_context(Switchboard.of(gate), editable=editable)}

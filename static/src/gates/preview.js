@@ -22,12 +22,20 @@ function followGate() {
   step();
 }
 
+function highlightAtOnce() {
+  const button = document.querySelector("[data-highlight-at-once]");
+  if (!button) return;
+  button.removeAttribute("data-highlight-at-once");
+  viewer.readPage();
+  viewer.highlight(JSON.parse(button.dataset.viewerHighlight));
+}
+
 if (viewer && viewer.dataset.status !== "unsupported") {
   followGate();
   document.addEventListener("htmx:afterSettle", followGate);
 
-  const atOnce = document.querySelector("[data-highlight-at-once]");
-  if (atOnce) viewer.highlight(JSON.parse(atOnce.dataset.viewerHighlight));
+  highlightAtOnce();
+  document.addEventListener("htmx:afterSettle", highlightAtOnce);
 }
 
 document.addEventListener("viewer:pick", ({ detail: { cell, normal } }) => {

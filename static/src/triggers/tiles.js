@@ -1,4 +1,6 @@
 // The blocks under the map, fetched and painted a tile at a time.
+import { fetchInTurn } from "../app/patience.js";
+
 const PIXELS = 8; // For each block of a tile's picture.
 const KEPT = 96;
 const RETRY_MS = 5000;
@@ -91,7 +93,7 @@ export class Tiles {
   #load(key, corner) {
     const tile = { status: "loading" };
     const { signal } = this.#requests;
-    fetch(`${this.url}?at=${corner}`, { signal })
+    fetchInTurn(`${this.url}?at=${corner}`, signal)
       .then((response) => response.json())
       .then((data) => Object.assign(tile, data, { status: "ready", picture: paint(data, this.size) }))
       .catch(() => {

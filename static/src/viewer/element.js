@@ -15,6 +15,8 @@ import { markedSwitchAt, withSwitches } from "./switches.js";
 import { bestView, isOverview } from "./viewpoint.js";
 
 const CLICK_SLOP_PIXELS = 5;
+/** Whether a scene only stands in until its page's follow-up has read the world. */
+const isUnread = (scene) => scene.worldVersion === "unread";
 const WHERE_TO_LOOK = "In the game, aim at your gate and press F3+I. Paste that into x y z below, and press Go.";
 
 /** `<gate-viewer>`: shows the page's `[data-viewer-scene]`, and draws only when something has changed. */
@@ -165,11 +167,12 @@ export class GateViewer extends HTMLElement {
   }
 
   async #show(scene) {
-    const before = this.#scene;
+    const last = this.#scene;
+    const before = last && !isUnread(last) ? last : null;
     this.#scene = scene;
-    if (["gate", "unhindered", "paths", "startOpen"].some((key) => !same(before?.[key], scene[key]))) {
+    if (["gate", "unhindered", "paths", "startOpen"].some((key) => !same(last?.[key], scene[key]))) {
       // Stay at the same point of the motion while it is tuned, but pick from the blocks as they were built.
-      const keep = this.#replay?.durationTicks && before.startOpen === scene.startOpen && !("picking" in this.dataset);
+      const keep = before && this.#replay.durationTicks && before.startOpen === scene.startOpen && !("picking" in this.dataset);
       const progress = keep ? this.#player.tick / this.#replay.durationTicks : Number(scene.startOpen);
       this.#replay = new Replay(scene.gate);
       this.#unhindered = scene.unhindered ? new Replay(scene.unhindered) : this.#replay;
@@ -186,6 +189,11 @@ export class GateViewer extends HTMLElement {
     // An admin who has gone to look elsewhere stays there until the gate itself moves.
     const moved = !before || before.worldUrl !== scene.worldUrl || !same(before.focus, scene.focus);
     if (!this.#aimed && focus) this.#restoreCamera(focus);
+    if (isUnread(scene)) {
+      this.#stage.showGround(scene.focus);
+      this.#say("Reading the surroundings from the server…");
+      return;
+    }
     await this.#load(moved || this.#world.loading ? focus : (this.#world.focus ?? focus));
     if (scene !== this.#scene || !focus) return;
     // A page opens on its gate. After that the camera follows the gate only until somebody takes it over.
@@ -198,6 +206,7 @@ export class GateViewer extends HTMLElement {
 
   /** Resolve to whether the surroundings of a place are at hand. */
   async #load(where) {
+    if (isUnread(this.#scene)) return false;
     const loaded = this.#world.load(this.#scene, where);
     this.#failed = false;
     this.dataset.status = "loading";
@@ -476,6 +485,7 @@ export class GateViewer extends HTMLElement {
     this.dispatchEvent(new CustomEvent("viewer:draw", { bubbles: true, detail: { bearing: this.#rig.bearing } }));
     this.dataset.camera = this.#rig.pose.map((value) => value.toFixed(2)).join(" ");
     this.dataset.gateBlocks = broken ? 0 : this.#replay.blocks.size;
-    this.dataset.status = this.#world.loading ? "loading" : this.#failed ? "failed" : "ready";
+    const isLoading = this.#world.loading || isUnread(this.#scene);
+    this.dataset.status = isLoading ? "loading" : this.#failed ? "failed" : "ready";
   }
 }

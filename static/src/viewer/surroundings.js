@@ -1,3 +1,4 @@
+import { fetchInTurn } from "../app/patience.js";
 import { contains, same } from "./cells.js";
 import { Terrain } from "./terrain.js";
 
@@ -26,7 +27,7 @@ export class Surroundings {
     this.loading = true;
     try {
       const query = new URLSearchParams(where.min ? where : { min: where, max: where });
-      const response = await fetch(`${worldUrl}?${query}`, { signal });
+      const response = await fetchInTurn(`${worldUrl}?${query}`, signal);
       if (response.status === 400) throw new RangeError(await response.text());
       const answer = await response.json();
       this.terrain = answer.box && new Terrain(answer);

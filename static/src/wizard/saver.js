@@ -1,4 +1,6 @@
 // Sends what the admin enters to the draft, one request at a time, so that no answer overtakes a newer one.
+import { BUSY } from "../app/patience.js";
+
 const PAUSE_MS = 120;
 const MOST_ACTIONS = 25;
 const RETRY_MS = 3000;
@@ -23,8 +25,11 @@ export class Saver {
     this.form = form;
     this.show = show;
     this.url = form.getAttribute("action");
-    form.addEventListener("htmx:configRequest", ({ detail }) => this.#sign(detail.parameters));
-    form.addEventListener("htmx:afterRequest", ({ detail }) => this.#landed(detail));
+    // The page's follow-up stands in the form too. It saves nothing, so leaving does not wait for it.
+    form.addEventListener("htmx:configRequest", ({ detail }) => detail.verb === "post" && this.#sign(detail.parameters));
+    form.addEventListener("htmx:afterRequest", ({ detail }) =>
+      detail.requestConfig.verb === "post" ? this.#landed(detail) : this.#followedUp(),
+    );
     form.addEventListener("submit", (event) => this.#submit(event));
     addEventListener("beforeunload", () => (this.#departure = { from: location.href, unsaved: this.#unsaved }));
     addEventListener("pagehide", () => this.#rescue());
@@ -110,7 +115,7 @@ export class Saver {
       this.#touched = new Set([...this.#sent, ...this.#touched]);
       this.#waiting = null;
       this.#report("Not saved yet");
-      if (xhr.status === 0 || xhr.status > 500) {
+      if (xhr.status === 0 || xhr.status === BUSY || xhr.status > 500) {
         this.#actions.unshift(...sentActions);
         this.#timer ??= setTimeout(() => this.save(), RETRY_MS);
       }
@@ -121,6 +126,14 @@ export class Saver {
     this.#waiting = null;
     // Later, because a form ignores a submit that comes while another of its events is being handled.
     if (proceed) setTimeout(proceed);
+  }
+
+  /** Show what the blocks have decided, and leave every control's value and errors as they are. */
+  #followedUp() {
+    const state = this.form.querySelector("[data-state]");
+    if (!state) return;
+    this.show(JSON.parse(state.dataset.state), () => true);
+    state.remove();
   }
 
   /** From now on, Back and reload lead to this draft rather than to an empty wizard. */

@@ -1,20 +1,46 @@
+import os
+
 import pytest
 import time_machine
 from django.utils import timezone
 
 from gates.blocks.volume import Box
-from gates.link import workers
+from gates.link import sftp_files, workers
+from tests.game import Game
 from tests.gates.link.linked import Linked, leaf
+from tests.gates.link.sshd import SSHD, Sshd
 
 
 @pytest.fixture
-def linked(world, start_rehearsal):
+def interpreter():
+    """What runs the packs of `linked`. A test marked with `also_in_sandbox` gets each in turn."""
+    return Game
+
+
+@pytest.fixture
+def linked(world, start_rehearsal, interpreter):
     """`world` with a server, whose game ticks only in `linked.run`. Begin with `linked.publish(blocks)`."""
     with time_machine.travel(timezone.now(), tick=False) as clock:
-        linked = Linked(world, start_rehearsal(ticking=False), clock)
+        linked = Linked(world, start_rehearsal(game=interpreter, ticking=False), clock)
         yield linked
         if linked.connection:
             linked.connection.console.close()
+
+
+@pytest.fixture(autouse=True)
+def hang_up():
+    yield
+    while sftp_files._shared:
+        sftp_files._shared.popitem()[1].connection.close()
+
+
+@pytest.fixture
+def sshd():
+    if not SSHD and not os.environ.get("CI"):
+        pytest.skip("Needs OpenSSH's sshd.")
+    server = Sshd()
+    yield server
+    server.close()
 
 
 @pytest.fixture

@@ -24,6 +24,8 @@ from tests.builds import PLANKS, fill
 
 TICKS_PER_POLL = 4
 LEVER = "minecraft:lever[face=floor,facing=north,powered=false]"
+BAD_LOGIN = {"sftp_host": "127.0.0.1", "sftp_user": "steve", "sftp_password": "secret"}
+FOLLOW_UP = {"Gatesite-Follow-Up": "first", "HX-Request": "true"}
 
 
 def add_server(world, game, **values):
@@ -81,7 +83,8 @@ class Linked:
             self.clock.shift(timedelta(seconds=TICKS_PER_POLL / 20))
             run_due_gates(timezone.now())
             run_due_sequences(timezone.now())
-        return self
+        with self.game.world():  # So that the players and entities that a test holds are up to date.
+            return self
 
     @property
     def status(self):

@@ -1,11 +1,12 @@
 """Things on loopback that are no healthy Minecraft server."""
 
+import select
 import socket
 import struct
 import time
 from contextlib import contextmanager, suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
-from threading import Thread
+from threading import Event, Thread
 
 
 def packet(number, text=b"", kind=0):
@@ -53,6 +54,21 @@ def endless_reply(peer):
 
 def hanging_up(peer):
     sign_in(peer)
+
+
+class Relay:
+    """Passes all on between a peer and a port of loopback, but only while `flowing` is set."""
+
+    def __init__(self, port):
+        self.port, self.flowing = port, Event()
+        self.flowing.set()
+
+    def __call__(self, peer):
+        with socket.create_connection(("127.0.0.1", self.port)) as target:
+            other = {peer: target, target: peer}
+            while data := (source := select.select(list(other), [], [])[0][0]).recv(65536):
+                self.flowing.wait()
+                other[source].sendall(data)
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gates.datapack.linked_gates import Order
-from gates.link import files, jobs, protocol, rcon, sftp_files
+from gates.link import protocol, rcon
 from gates.link.connection import MOST_MISSES
 from gates.link.errors import LinkError, Unreachable
 from gates.link.rcon import Console
-from gates.link.seats import Busy
+from gates.link.seats import FOR_ACTING, FOR_LOOKING, Busy
 from gates.models import World
 from gatesite.server import THREADS
 from tests.gates.link import peers
@@ -92,7 +92,7 @@ def test_events_that_make_no_sense_are_skipped_and_touch_no_other_server(linked,
     assert (len(feed("gate.opening")), feed("gate.destroyed")) == (1, [])
 
 
-@pytest.mark.parametrize("seats", [jobs._callers, files._visitors, sftp_files._waiting])
+@pytest.mark.parametrize("seats", [FOR_LOOKING, FOR_ACTING])
 def test_those_who_wait_for_one_server_leave_room_for_another_and_threads_for_pages(seats):
     def fill(server_id):
         for count in range(THREADS):

@@ -1,44 +1,26 @@
 """Reading and publishing over SFTP, against OpenSSH, and against hosts that misbehave."""
 
-import os
 import socket
 import threading
 import time
-from contextlib import ExitStack, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
 
 import paramiko
 import pytest
 
 from gates.blocks.volume import Box
-from gates.link import glances, sftp, sftp_files
+from gates.link import sftp, sftp_files
 from gates.link.files import check_folder
 from gates.link.models import Server
 from gates.link.services import save_server
 from gates.services.worlds.world_blocks import world_view
 from gates.services.writes import write
 from tests.builds import PLANKS, STONE, fill
-from tests.gates.link.linked import add_server, leaf
-from tests.gates.link.sshd import SSHD, Sshd
+from tests.gates.link.linked import BAD_LOGIN, FOLLOW_UP, add_server, leaf
 from tests.wizard.driving import Tab
 
 FAR_LAND = {(16 * x, 64, 16 * z): STONE for x in range(10, 30, 2) for z in range(10, 30, 2)}
-BAD_LOGIN = {"sftp_host": "127.0.0.1", "sftp_user": "steve", "sftp_password": "secret"}
-
-
-@pytest.fixture(autouse=True)
-def hang_up():
-    yield
-    while sftp_files._shared:
-        sftp_files._shared.popitem()[1].connection.close()
-
-
-@pytest.fixture
-def sshd():
-    if not SSHD and not os.environ.get("CI"):
-        pytest.skip("Needs OpenSSH's sshd.")
-    server = Sshd()
-    yield server
-    server.close()
 
 
 @pytest.fixture
@@ -97,27 +79,26 @@ def test_a_click_in_the_wizard_sees_the_servers_blocks(server, district, builder
 
 
 @pytest.mark.slow
-def test_a_slow_host_holds_up_neither_the_gates_page_nor_the_worlds(
-    server, game, make_gate, admin_client, monkeypatch
-):
-    gate, flowing, call = make_gate(), threading.Event(), sftp.Connection.call
-    monkeypatch.setattr(sftp.Connection, "call", lambda *given: flowing.wait(20) and call(*given))
-    monkeypatch.setattr(glances, "PATIENCE_SECONDS", 0.05)
+def test_readers_who_queue_for_a_slow_host_do_not_take_it_for_silent(server, monkeypatch):
+    connection = sftp.Connection(sftp.Login.of(server))
+    connection.call(lambda client: client.normalize("."))
+    monkeypatch.setattr(sftp, "TIMEOUT_SECONDS", 1)
 
-    def page():
-        return admin_client.get(f"/gates/{gate.pk}/").text
+    with ThreadPoolExecutor(8) as pool, closing(connection):
+        calls = [pool.submit(connection.call, lambda _: time.sleep(0.2)) for _ in range(8)]
+        assert [call.exception() for call in calls] == [None] * 8
 
-    assert "still sending" in page()
-    assert admin_client.get(f"/worlds/{gate.world_id}/").status_code == 200
-    flowing.set()
-    game.wait_until(lambda: "still sending" not in page())
-    flowing.clear()
-    assert "Nothing found" in page()  # In what was read last.
 
-    game.command(f"setblock 1 65 0 {STONE}")
-    game.save()
-    flowing.set()
-    game.wait_until(lambda: "The world data differs" in page())
+@pytest.mark.slow
+def test_one_request_reads_for_a_limited_time(server, world, api, monkeypatch):
+    def unknown():
+        return api.get(f"/api/worlds/{world.pk}/blocks?min=0,64,0&max=0,64,0").json()["unknownCount"]
+
+    assert unknown() == 0
+    with monkeypatch.context() as patch:
+        patch.setattr(sftp_files, "LONGEST_READING_SECONDS", 0)
+        assert unknown() == 1
+    assert unknown() == 0
 
 
 @pytest.mark.slow
@@ -129,7 +110,7 @@ def test_the_host_key_is_pinned_until_an_admin_accepts_another(server, sshd, gat
     sshd.new_key("host", "ecdsa")
     sshd.start()
 
-    page = admin_client.get(f"/gates/{gate.pk}/").text
+    page = admin_client.get(f"/gates/{gate.pk}/", headers=FOLLOW_UP).text
     assert "on the world&#x27;s page" in page
     assert "save-all" not in page
     assert f"from {first} to {sshd.fingerprint}" in folder_check(server)["detail"]
@@ -138,7 +119,7 @@ def test_the_host_key_is_pinned_until_an_admin_accepts_another(server, sshd, gat
     assert api.post(f"{url}/accept-host-key", {"fingerprint": first}).status_code == 409
     page = f"/servers/{server.pk}/host-key/"
     assert page in admin_client.post(f"/servers/{server.pk}/test/").text
-    assert sshd.fingerprint in admin_client.get(page).text
+    assert sshd.fingerprint in admin_client.get(page, headers=FOLLOW_UP).text
     admin_client.post(page, {"fingerprint": sshd.fingerprint})
     assert api.post(f"{url}/publish").status_code == 200
 
@@ -215,8 +196,8 @@ def test_a_bad_host_is_waited_for_once(peer, start_peer, world, gate, rehearsal,
 
     assert admin_client.get("/").status_code == 200
     assert accepted == []
-    assert "SFTP host and port" in admin_client.get(f"/worlds/{world.pk}/").text
-    assert admin_client.get(f"/gates/{gate.pk}/").status_code == 200
+    assert "SFTP host and port" in admin_client.get(f"/worlds/{world.pk}/", headers=FOLLOW_UP).text
+    assert admin_client.get(f"/gates/{gate.pk}/", headers=FOLLOW_UP).status_code == 200
     assert len(accepted) == 1
     # Not from the upload, which may be far older than the world.
     assert admin_client.post(f"/api/gates/{gate.pk}/recapture").status_code == 409
