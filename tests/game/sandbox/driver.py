@@ -23,6 +23,17 @@ def _path(kind, name, suffix="json"):
     return "data/{}/{kind}/{}.{suffix}".format(*name.split(":"), kind=kind, suffix=suffix)
 
 
+def _clicks(text):
+    """Yield the commands that a click on a part of a chat line would run."""
+    if isinstance(text, list):
+        for part in text:
+            yield from _clicks(part)
+    elif isinstance(text, dict):
+        if command := text.get("click_event", {}).get("command"):
+            yield command
+        yield from _clicks(text.get("extra"))
+
+
 def _stop(process):
     process.kill()
     process.communicate()
@@ -123,6 +134,8 @@ class Sandbox(Game):
         elif channel in ("chat", "title"):
             for player in players:
                 (player.chat if channel == "chat" else player.titles).append(text)
+                if channel == "chat":
+                    player.clicks += _clicks(output["payload"])
         elif channel == "sound":
             self.sounds.append(Effect(output["payload"]["sound"], None, self.game_time))
             for player in players:

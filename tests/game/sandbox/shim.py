@@ -48,6 +48,18 @@ def _cells(words):
     return [" ".join(cell) for cell in product(*axes)]
 
 
+def _rounding_down(score, storage, path, scale="1"):
+    """Read a list's item, such as a coordinate. The game rounds it down, and the sandbox toward zero."""
+    get, is_low = f"run data get storage {storage} {path}", f"execute if score {score} matches -1000000..0"
+    return [
+        f"execute store result score {score} {get} {scale}",
+        f"{is_low} store result score #fine shim {get} {float(scale) * 1024}",
+        "scoreboard players set #steps shim 1024",
+        f"{is_low} run scoreboard players operation #fine shim /= #steps shim",
+        f"{is_low} run scoreboard players operation {score} = #fine shim",
+    ]
+
+
 class Shim:
     def __init__(self, game):
         self.game = game
@@ -81,6 +93,27 @@ class Shim:
                 return self._call(
                     self._counting(f"unless block {cell} minecraft:air" for cell in _cells(rest))
                 )
+            case [
+                "execute",
+                "store",
+                "result",
+                "score",
+                who,
+                name,
+                "run",
+                "data",
+                "get",
+                "storage",
+                *what,
+            ] if what[1:] and what[1].endswith("]") and "$(" not in " ".join(words):
+                return self._call(_rounding_down(f"{who} {name}", *what))
+            case ["scoreboard", "players", "add" | "remove", who, name, _] if wants_result and who[0] == "#":
+                # The sandbox answers with the number of holders, and the game with the new score.
+                return self._call([" ".join(words), f"return run scoreboard players get {who} {name}"])
+            case ["bossbar", "set", _, "players"]:
+                return [*words, f"@a[tag={AWAY},tag=!{AWAY}]"]
+            case ["particle", name, *rest]:  # The sandbox takes no options.
+                return ["particle", name.partition("{")[0], *map(self._selector, rest)]
             case ["execute", *rest]:
                 return self._execute(rest, before, wants_result)
             case ["return", "run", *rest]:

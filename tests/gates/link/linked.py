@@ -3,6 +3,7 @@
 from datetime import timedelta
 from io import BytesIO
 
+import pytest
 from django.utils import timezone
 
 from gates.link import leases
@@ -21,11 +22,22 @@ from gates.services.writes import SERVER
 from gates.triggers.models import Trigger
 from gates.triggers.services import save_trigger
 from tests.builds import PLANKS, fill
+from tests.game import Game
+from tests.game.sandbox import Sandbox
 
 TICKS_PER_POLL = 4
 LEVER = "minecraft:lever[face=floor,facing=north,powered=false]"
 BAD_LOGIN = {"sftp_host": "127.0.0.1", "sftp_user": "steve", "sftp_password": "secret"}
 FOLLOW_UP = {"Gatesite-Follow-Up": "first", "HX-Request": "true"}
+
+# Runs a test of `linked` with our interpreter, and again with Datapack Sandbox, which shares no code with it.
+also_in_sandbox = pytest.mark.parametrize(
+    "interpreter",
+    [
+        pytest.param(Game, id="ours"),
+        pytest.param(Sandbox, id="sandbox", marks=[pytest.mark.slow, pytest.mark.once]),
+    ],
+)
 
 
 def add_server(world, game, **values):

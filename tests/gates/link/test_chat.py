@@ -6,7 +6,7 @@ from gates.models import AccessGrant
 from gates.services.design.gates import update_gate
 from gates.services.play import runtime
 from tests.builds import PLANKS, fill
-from tests.gates.link.linked import feed, states
+from tests.gates.link.linked import also_in_sandbox, feed, states
 
 NAME = 'North "gate" \\ §c$(x)'
 SHOWN = 'North "gate" \\ c$(x)'
@@ -35,6 +35,7 @@ def says(linked, player, command):
     return player.chat
 
 
+@also_in_sandbox
 def test_the_list_has_buttons_that_work_from_anywhere(linked, gate, players):
     ann = players[0]
     ann.move((500, 64, 0))
@@ -67,6 +68,7 @@ def test_the_access_rules_and_the_lock_decide(linked, gate, players, actor):
     assert states(gate) == ("OPEN", "OPEN")
 
 
+@also_in_sandbox
 def test_a_player_is_told_while_gatesite_is_away(linked, players):
     linked.disconnect()
     assert "not connected" in says(linked.run(104), players[0], "/trigger gate_open")[0]

@@ -11,7 +11,17 @@ from gates.services.design.gates import update_gate
 from gates.services.play import runtime
 from tests.game import read_pack
 from tests.game.syntax import NEWEST, OLDEST, refused
-from tests.gates.link.linked import LEVER, add_control, allow, feed, group_of, leaf, pack_of, states
+from tests.gates.link.linked import (
+    LEVER,
+    add_control,
+    allow,
+    also_in_sandbox,
+    feed,
+    group_of,
+    leaf,
+    pack_of,
+    states,
+)
 
 AT, BESIDE, AWAY = (1, 64, -3), (1.5, 64, -4.5), (1.5, 64, -30)
 
@@ -35,6 +45,7 @@ def pull(linked, gate):
     return pull
 
 
+@also_in_sandbox
 def test_access_and_the_lock_are_live_and_a_refusal_is_told(linked, gate, pull, actor):
     ann = linked.game.join("Ann", *BESIDE)
     assert pull(ann) == "CLOSED"
@@ -64,6 +75,7 @@ def test_teams_and_tags_count_and_only_for_the_player_who_acted(linked, gate, pu
     assert [pull(enemy), pull(red), pull(enemy), pull(guard)] == ["CLOSED", "OPEN", "OPEN", "CLOSED"]
 
 
+@also_in_sandbox
 def test_a_signal_without_a_player_counts_only_if_everybody_may(linked, gate, pull):
     allow(gate, "Ann")
     linked.game.power(AT, True)
@@ -76,6 +88,7 @@ def test_a_signal_without_a_player_counts_only_if_everybody_may(linked, gate, pu
     assert states(gate) == ("OPEN", "OPEN")
 
 
+@also_in_sandbox
 def test_a_click_toggles_for_those_who_may(linked, gate, actor):
     update_gate(gate.pk, {"click_to_use": True, "name": 'Gate "}] §4'}, actor=actor)
     allow(gate, "Ann")
@@ -89,6 +102,7 @@ def test_a_click_toggles_for_those_who_may(linked, gate, actor):
     assert [event["by"] for event in feed("gate.opening")] == ["Ann"]
 
 
+@also_in_sandbox
 def test_proximity_opens_for_a_member_and_an_enemy_neither_opens_nor_closes(linked, gate, actor):
     add_control(gate.world, AT, "PROXIMITY", gateId=gate.pk, radius=3)
     allow(gate, "Ann")
@@ -146,6 +160,7 @@ def test_opening_hours_follow_the_games_clock(linked, gate, actor):
         assert states(gate) == (state, state)
 
 
+@also_in_sandbox
 def test_without_gatesite_a_motion_ends_and_players_are_refused(linked, gate, pull, actor):
     allow(gate, "Ann")
     ann = linked.game.join("Ann", *BESIDE)

@@ -10,7 +10,7 @@ from gates.services.play import runtime
 from gates.services.play.groups import open_group
 from gates.services.upkeep.history import restore_version
 from tests.builds import STONE
-from tests.gates.link.linked import allow, feed, group_of, leaf, states
+from tests.gates.link.linked import allow, also_in_sandbox, feed, group_of, leaf, states
 
 CLOSED, OPEN, SECOND = leaf(0), leaf(0, opened=True), leaf(1)
 
@@ -25,6 +25,7 @@ def second(gate_on):
     return gate_on(1)
 
 
+@also_in_sandbox
 def test_a_gate_opens_turns_round_and_closes(linked, gate, actor, api):
     assert api.get(f"/api/gates/{gate.pk}").json()["inGame"] is None
     linked.publish(CLOSED)
@@ -42,6 +43,7 @@ def test_a_gate_opens_turns_round_and_closes(linked, gate, actor, api):
     assert len(feed("gate.opened")) == 1
 
 
+@also_in_sandbox
 def test_a_broken_gate_is_taken_down_and_respawns(linked, gate, actor):
     linked.publish(CLOSED)
 
@@ -53,6 +55,7 @@ def test_a_broken_gate_is_taken_down_and_respawns(linked, gate, actor):
     assert states(gate) == ("CLOSED", "CLOSED")
 
 
+@also_in_sandbox
 def test_a_repair_puts_back_what_was_mined_from_an_open_gate(linked, gate, actor):
     linked.publish(CLOSED)
     runtime.open_gate(gate.pk, actor=actor)
@@ -64,6 +67,7 @@ def test_a_repair_puts_back_what_was_mined_from_an_open_gate(linked, gate, actor
     assert linked.run(8).game.blocks == OPEN
 
 
+@also_in_sandbox
 def test_a_jam_comes_back_with_the_obstacle_and_the_gate_moves_once_that_is_gone(linked, gate, actor):
     linked.publish(CLOSED | {(1, 70, 0): STONE})
 
@@ -93,6 +97,7 @@ def test_a_world_without_the_gate_is_reported_and_never_built(linked, gate, acto
     assert "neither closed nor open" in linked.status.detail
 
 
+@also_in_sandbox
 def test_an_order_waits_for_the_chunks_of_a_gate_that_was_never_seen(linked, gate, actor):
     update_gate(gate.pk, {"can_respawn": False}, actor=actor)
     linked.game.game.unloaded = {(0, 0)}
@@ -107,6 +112,7 @@ def test_an_order_waits_for_the_chunks_of_a_gate_that_was_never_seen(linked, gat
     assert states(gate) == ("BROKEN", "BROKEN")
 
 
+@also_in_sandbox
 def test_the_database_follows_an_operator_also_after_a_time_apart(linked, gate):
     linked.publish(CLOSED).game.command(f"function gatesite:{gate.slug}/open")
     linked.run(24)
@@ -142,6 +148,7 @@ def test_gatesite_closes_a_gate_after_its_time_unless_it_is_locked(linked, gate,
     assert linked.run(48).game.blocks == CLOSED
 
 
+@also_in_sandbox
 def test_gates_that_move_together_all_stay_if_one_is_blocked(linked, gate, second, actor):
     group, blocks = group_of("TOGETHER", gate, second), CLOSED | SECOND | {(17, 70, 0): STONE}
     linked.publish(blocks)

@@ -10,6 +10,7 @@ from gates.datapack.portals import mob_id
 from gates.portals.models import Wave
 from gates.portals.services import break_due_portals, clear_portal, spawn_portal
 from tests.builds import PLANKS, fill
+from tests.gates.link.linked import also_in_sandbox
 
 WAVES = {"minecraft:zombie": 3, "minecraft:husk": 2}
 
@@ -38,6 +39,7 @@ def let_it_break(linked, minutes=11):
     break_due_portals(timezone.now())
 
 
+@also_in_sandbox
 def test_a_portal_is_drawn_for_those_nearby_until_it_is_cleared(linked, portal, actor):
     assert drawn_at(linked) == set()
     linked.game.join("Ann", 45, 64, 0)
@@ -50,6 +52,7 @@ def test_a_portal_is_drawn_for_those_nearby_until_it_is_cleared(linked, portal, 
     assert (drawn_at(linked), monsters(linked)) == (set(), {})
 
 
+@also_in_sandbox
 def test_a_broken_portal_lets_out_the_games_mobs_once(linked, portal):
     linked.game.join("Ann", 45, 64, 0)
     linked.run()
@@ -80,6 +83,7 @@ def test_waves_wait_while_the_game_would_remove_them_for_being_far_from_everybod
     assert monsters(linked) == WAVES
 
 
+@also_in_sandbox
 def test_a_world_that_is_rolled_back_gets_the_waves_that_it_lost(linked, portal):
     saved = linked.run().game.game.save()
     let_it_break(linked)

@@ -8,7 +8,7 @@ from gates.triggers.models import PlayerProgress, Trigger
 from gates.triggers.services import save_trigger
 from tests.builds import PLANKS, fill
 from tests.game.commands.items import with_name
-from tests.gates.link.linked import feed, states
+from tests.gates.link.linked import also_in_sandbox, feed, states
 
 SPOT, BESIDE, HALL = (20, 64, -7), (19.5, 64, -6.5), (-40.5, 70, 8.5)
 ON_IT = (20.5, 64, -6.5)
@@ -37,6 +37,7 @@ def walk(linked, player, *positions):
     return player.position
 
 
+@also_in_sandbox
 def test_a_warp_in_a_world_without_gates_fires_once_for_feet_in_its_block(linked, place, ann):
     place("WARP", spawnPointId="hall", oneShot=True)
     linked.publish()
@@ -67,6 +68,7 @@ def test_a_rider_warps_to_another_dimension_on_the_horse(linked, place, ann):
     assert (horse.position, ann.dimension, ann.vehicle) == ((3.5, 40, 3.5), "minecraft:the_nether", horse)
 
 
+@also_in_sandbox
 def test_a_warp_to_another_server_is_refused_and_not_spent(linked, place, ann):
     other = World.objects.create(name="lobby", server="Lobby")
     place("SPAWN_POINT", (3, 40, 3), other, spawnPointId="lobby")
@@ -84,6 +86,7 @@ def test_a_step_from_before_an_outage_moves_nobody(linked, place, ann):
     assert linked.run(12) and ann.position == BESIDE
 
 
+@also_in_sandbox
 def test_stairs_lift_only_in_their_direction(linked, place, ann):
     place("STAIRS", elevationChanges={"east": 3})
     assert walk(linked.publish(), ann, ON_IT, BESIDE) == BESIDE
