@@ -16,12 +16,14 @@ from gates.link.seats import take_seat
 from gates.link.sftp_files import SftpFiles, forget_failure, shared_host
 from gates.link.status import status_of
 from gates.models import World
+from gates.services.worlds.links import kept_chunks
 from gates.worldfiles.errors import WorldFileError
 from gates.worldfiles.folder import Chunk, ChunkFault, RegionFolder
 from gates.worldfiles.region_file import chunk_name
 
 SAVE_SECONDS = 60
 _LAYOUT_SECONDS = 60
+_MOST_KEPT = 64  # Chunks, for one page.
 
 # Where each world's regions were found over SFTP, and until when that holds. Finding takes many round trips.
 _found: dict[int, tuple[object, float, PurePosixPath]] = {}
@@ -32,13 +34,20 @@ class _RemoteRegions(RegionFolder):
     """A host that fails midway leaves the rest unknown. It is not the chunks' fault, so none is listed."""
 
     def chunk(self, x: int, z: int, on_fault: Callable[[ChunkFault], None] | None = None) -> Chunk | None:
+        kept, key = kept_chunks.get(), (self.path, x, z)
+        if kept and key in kept:
+            return kept[key]
+        faults: list[ChunkFault] = []
         try:
-            return super().chunk(x, z, on_fault)
+            chunk = super().chunk(x, z, faults.append)
         except LinkError:
-            if on_fault:
-                what = f"{chunk_name(x, z)} (the SFTP host did not send it)"
-                on_fault(ChunkFault(what, time(), "Try again, or see why on the world's page."))
-            return None
+            what = f"{chunk_name(x, z)} (the SFTP host did not send it)"
+            chunk, faults = None, [ChunkFault(what, time(), "Try again, or see why on the world's page.")]
+        if faults and on_fault:
+            on_fault(faults[0])
+        if not faults and kept is not None and len(kept) < _MOST_KEPT:
+            kept[key] = chunk
+        return chunk
 
     def last_saved(self) -> float | None:
         with suppress(LinkError):

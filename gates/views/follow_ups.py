@@ -5,7 +5,7 @@ again, and swaps in the parts that were missing. Only this second request, the f
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.contrib import messages
@@ -17,7 +17,13 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from gates.errors import Busy
 from gates.models import World
-from gates.services.worlds.links import host_is_down, is_remote, remote_folders_skipped, reserve_host
+from gates.services.worlds.links import (
+    host_is_down,
+    is_remote,
+    remote_chunks_kept,
+    remote_folders_skipped,
+    reserve_host,
+)
 
 HEADER = "Gatesite-Follow-Up"  # "first", or "again" from a page that shows the host's failure.
 
@@ -49,7 +55,7 @@ def reading_later(request: HttpRequest, world: World | None) -> Iterator[Reading
         raise Busy("The SFTP host still cannot be read.")
     if not reading.pending:
         reserve_host(world)
-    with remote_folders_skipped() if reading.pending else nullcontext():
+    with remote_folders_skipped() if reading.pending else remote_chunks_kept():
         yield reading
 
 

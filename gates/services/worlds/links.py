@@ -15,7 +15,7 @@ from gates.services.values import read_value
 from gates.services.worlds.imports import blocks_changed
 from gates.services.writes import Actor, write
 from gates.worldfiles.errors import WorldFileError
-from gates.worldfiles.folder import RegionFolder
+from gates.worldfiles.folder import Chunk, RegionFolder
 
 LINKING_IS_OFF = (
     "Linking is off. Set GATESITE_WORLDS_ROOT to the folder of your server, and restart Gatesite."
@@ -43,6 +43,7 @@ class Servers(Protocol):
 
 _servers: list[Servers] = []
 _skipping: ContextVar[bool] = ContextVar("skipping", default=False)
+kept_chunks: ContextVar[dict[object, Chunk | None] | None] = ContextVar("kept_chunks", default=None)
 
 
 @contextmanager
@@ -53,6 +54,16 @@ def remote_folders_skipped() -> Iterator[None]:
         yield
     finally:
         _skipping.reset(token)
+
+
+@contextmanager
+def remote_chunks_kept() -> Iterator[None]:
+    """For a page whose parts all look at one place: a host sends each chunk once."""
+    token = kept_chunks.set({})
+    try:
+        yield
+    finally:
+        kept_chunks.reset(token)
 
 
 def register_servers(servers: Servers) -> None:

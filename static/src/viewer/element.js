@@ -169,6 +169,7 @@ export class GateViewer extends HTMLElement {
   async #show(scene) {
     const last = this.#scene;
     const before = last && !isUnread(last) ? last : null;
+    if (before && isUnread(scene)) return;
     this.#scene = scene;
     if (["gate", "unhindered", "paths", "startOpen"].some((key) => !same(last?.[key], scene[key]))) {
       // Stay at the same point of the motion while it is tuned, but pick from the blocks as they were built.

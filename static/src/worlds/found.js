@@ -16,7 +16,8 @@ document.addEventListener("htmx:configRequest", (event) => {
 document.addEventListener(
   "error",
   async ({ target }) => {
-    if (!(target instanceof HTMLImageElement) || !target.matches(".found-picture img:not([data-retried])")) return;
+    if (!(target instanceof HTMLImageElement) || !target.matches(".found-picture img:not([data-retried])"))
+      return;
     target.toggleAttribute("data-retried", true);
     const address = target.src;
     const response = await fetchInTurn(address).catch(() => null);

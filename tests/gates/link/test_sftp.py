@@ -16,6 +16,7 @@ from gates.link.models import Server
 from gates.link.services import save_server
 from gates.services.worlds.world_blocks import world_view
 from gates.services.writes import write
+from gates.worldfiles.folder import RegionFolder
 from tests.builds import PLANKS, STONE, fill
 from tests.gates.link.linked import BAD_LOGIN, FOLLOW_UP, add_server, leaf
 from tests.wizard.driving import Tab
@@ -68,6 +69,15 @@ def test_the_edit_loop_reads_only_the_chunks_needed(server, game, make_gate, api
     game.command(f"function gatesite:{gate.slug}/open")
     opened = fill((0, 68, 0), (2, 71, 0), PLANKS) | {(1, 69, 0): STONE}
     game.wait_until(lambda: game.blocks == opened | FAR_LAND)
+
+
+@pytest.mark.slow
+def test_a_page_fetches_each_chunk_once(server, make_gate, admin_client, monkeypatch):
+    gate, fetched, chunk = make_gate(), [], RegionFolder.chunk
+    monkeypatch.setattr(RegionFolder, "chunk", lambda *given: fetched.append(given[1:3]) or chunk(*given))
+
+    assert "Nothing found" in admin_client.get(f"/gates/{gate.pk}/", headers=FOLLOW_UP).text
+    assert len(fetched) == len(set(fetched)) > 0
 
 
 @pytest.mark.slow

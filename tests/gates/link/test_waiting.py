@@ -12,6 +12,8 @@ import requests
 from gates.link import sftp_files
 from gates.link.seats import FOR_ACTING, FOR_LOOKING
 from gates.link.services import save_server
+from gates.models.submissions import Submission
+from gates.views import repeats
 from gatesite.server import THREADS
 from tests.builds import STONE
 from tests.gates.link.linked import BAD_LOGIN, FOLLOW_UP, LEVER, add_control, add_server, leaf
@@ -160,6 +162,18 @@ def test_without_a_seat_each_is_told_to_come_back(silent_server, gate, admin_cli
         refused = api.post(f"/api/gates/{gate.pk}/recapture")
         assert (refused.status_code, "Try again" in refused.json()["detail"]) == (409, True)
     assert asked == []
+
+
+def test_only_a_few_repeats_of_a_form_wait_for_its_answer(gate, admin_client, monkeypatch):
+    waited, url = [], f"/gates/{gate.pk}/recapture/"
+    monkeypatch.setattr(repeats, "_claim_within", lambda _, seconds: waited.append(seconds) or Submission())
+
+    admin_client.post(url, {"csrfmiddlewaretoken": "same"})
+    with repeats._waiting_long, repeats._waiting_long:
+        page = admin_client.post(url, {"csrfmiddlewaretoken": "same"}, follow=True)
+
+    assert waited == [1, 30, 1]
+    assert "has no answer yet" in page.text
 
 
 @pytest.mark.slow

@@ -1,8 +1,12 @@
 """Pages in a browser, while OpenSSH is held silent and once it answers."""
 
+import re
+from collections import Counter
+
 import pytest
 from playwright.sync_api import expect
 
+from gates.demo.install import install_demo
 from gates.link import sftp, sftp_files
 from gates.link.seats import FOR_LOOKING
 from gates.models import GateStructure
@@ -76,6 +80,25 @@ def test_the_worlds_page_outlasts_a_failure_and_a_crowd(visit, page, gate, flowi
     expect(page.get_by_role("button", name="Search around the view")).to_be_visible()
     viewer.wait()
     expect(page.locator("#toasts")).to_be_empty()
+
+
+def test_pictures_and_tiles_that_found_the_server_busy_are_asked_for_again(visit, page, actor, viewer):
+    install_demo(actor=actor)
+    world = GateStructure.objects.first().world
+    world.gates.all().delete()
+    refusals = Counter()
+
+    def refuse_twice(route):
+        refusals[route.request.url] += 1
+        return route.fulfill(status=429) if refusals[route.request.url] <= 2 else route.continue_()
+
+    page.route(re.compile(r"/portrait/|/scene\?|\?at="), refuse_twice)
+
+    visit(f"/worlds/{world.pk}/")
+    expect(page.locator(".found-picture img").first).not_to_have_js_property("naturalWidth", 0)
+    viewer.wait()
+    with page.expect_response(lambda response: "?at=" in response.url and response.ok):
+        visit(f"/triggers/?world={world.pk}")
 
 
 def test_the_wizard_goes_on_meanwhile_and_fills_in(visit, page, gate, flowing, viewer):
