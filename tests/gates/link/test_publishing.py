@@ -16,7 +16,7 @@ from gates.services.design.gates import update_gate
 from gates.services.play import runtime
 from gates.services.worlds.game_saves import capture_after_game_saves
 from tests.builds import PLANKS, STONE, fill
-from tests.gates.link.linked import add_server, leaf, pack_of, states
+from tests.gates.link.linked import FOLLOW_UP, add_server, leaf, pack_of, states
 from tests.servers import Site, url_of_test_database
 
 CLOSED, OPEN = leaf(0), leaf(0, opened=True)
@@ -298,7 +298,7 @@ def test_the_folder_check(server, game, api, settings, tmp_path, folder, ok, wor
 @pytest.mark.parametrize("door", ["/gates/{}/recapture/", "/gates/recapture/", "/api/gates/bulk-recapture"])
 def test_recapture_saves_the_world_first(admin_client, api, game, gate, door):
     game.command(f"setblock 1 65 0 {STONE}")
-    (api.post if "api" in door else admin_client.get)(door.format(gate.pk))
+    (api.post if "api" in door else admin_client.get)(door.format(gate.pk), headers=FOLLOW_UP)
 
     assert list(game.received).count("save-all flush") == 1
 

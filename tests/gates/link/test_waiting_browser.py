@@ -82,8 +82,8 @@ def test_the_worlds_page_outlasts_a_failure_and_a_crowd(visit, page, gate, flowi
     expect(page.locator("#toasts")).to_be_empty()
 
 
-def test_pictures_and_tiles_that_found_the_server_busy_are_asked_for_again(visit, page, actor, viewer):
-    install_demo(actor=actor)
+def test_pictures_and_tiles_that_found_the_server_busy_are_asked_for_again(visit, page, viewer):
+    install_demo()
     world = GateStructure.objects.first().world
     world.gates.all().delete()
     refusals = Counter()
