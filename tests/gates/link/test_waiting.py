@@ -1,23 +1,25 @@
 """No page waits for a server, and those who must wait cannot take all of the web server's threads."""
 
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from html import unescape
-from threading import Event
 
 import pytest
 import requests
+from django.utils import timezone
 
-from gates.link import sftp_files
+from gates.link import sftp, sftp_files
 from gates.link.seats import FOR_ACTING, FOR_LOOKING
 from gates.link.services import save_server
 from gates.models.submissions import Submission
+from gates.services.worlds import game_saves
 from gates.views import repeats
 from gatesite.server import THREADS
-from tests.builds import STONE
+from tests.builds import STONE, fill
 from tests.gates.link.linked import BAD_LOGIN, FOLLOW_UP, LEVER, add_control, add_server, leaf
-from tests.gates.link.peers import listening, silent
+from tests.gates.link.peers import Relay, listening, silent
 from tests.servers import Site, url_of_test_database
 
 AT = 1, 64, -3
@@ -181,7 +183,7 @@ def test_only_a_few_repeats_of_a_form_wait_for_its_answer(gate, admin_client, mo
 def test_a_crowd_at_a_silent_server_leaves_threads_for_pages(
     transactional_db, world, gate, rehearsal, admin_client, settings, tmp_path
 ):
-    let_go = Event()
+    let_go = threading.Event()
     with (
         listening(lambda _peer: let_go.wait(120)) as port,
         Site(tmp_path / "data", url_of_test_database(), GATESITE_SECRET_KEY=settings.SECRET_KEY) as site,
@@ -210,3 +212,23 @@ def test_a_crowd_at_a_silent_server_leaves_threads_for_pages(
         assert "Reading from the server" in page.text
         assert still_waiting > 0
         assert max(one.result().status_code for one in crowd) < 500
+
+
+@pytest.mark.slow
+def test_the_clock_goes_on_while_a_host_withholds_the_blocks_that_a_gate_waits_for(
+    transactional_db, world, uncaptured, sshd, start_rehearsal, monkeypatch
+):
+    monkeypatch.setattr(sftp, "TIMEOUT_SECONDS", 60)
+    game = start_rehearsal(sshd.home / "castle", blocks=fill((900, 64, 0), (902, 67, 0), STONE))
+    with listening(relay := Relay(sshd.start().port)) as port:
+        add_server(world, game, world_folder="castle", **sshd.login | {"sftp_port": port})
+        relay.flowing.clear()
+        for _ in range(2):
+            game_saves.capture_after_game_saves(timezone.now())
+        (reader,) = (thread for thread in threading.enumerate() if thread.name == "game saves")
+
+        relay.flowing.set()
+        reader.join()
+
+    uncaptured.refresh_from_db()
+    assert uncaptured.block_count == 12
