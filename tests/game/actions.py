@@ -88,7 +88,7 @@ class Actions:
             boxes = (e for e in self.entities if e.type == INTERACTION and e.dimension == player.dimension)
             if not (around := [box for box in boxes if box.touches(aim, aim)]):
                 return False
-            target = min(around, key=lambda box: met_at(box, player.eyes_at(player.position), aim))
+            target = min(around[::-1], key=lambda box: met_at(box, player.eyes_at(player.position), aim))
         player.rotation = rotation_towards(player.eyes_at(player.position), aim)
         if target.type == INTERACTION:
             target.nbt[key] = {"player": uuid_ints(player.uuid), "timestamp": nbt.Long(self.game_time)}
