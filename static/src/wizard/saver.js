@@ -145,7 +145,9 @@ export class Saver {
   }
 
   #submit(event) {
-    if (this.busy) {
+    // A slow server must not hold up the next step for a count. The form sends those values again.
+    const onlyCounting = "mayWait" in this.form.dataset && this.#actions.length + this.#sentActions.length === 0;
+    if (this.busy && !onlyCounting) {
       event.preventDefault();
       this.afterSaving(() => this.form.requestSubmit(event.submitter));
       return;

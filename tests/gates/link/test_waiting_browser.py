@@ -13,6 +13,7 @@ from gates.models import GateStructure
 from tests.builds import STONE
 from tests.gates.link.linked import LEVER, add_control, add_server, leaf
 from tests.gates.link.peers import Relay, listening
+from wizard.models import Draft
 
 pytestmark = pytest.mark.slow
 AT = 1, 64, -3
@@ -114,6 +115,15 @@ def test_the_wizard_goes_on_meanwhile_and_fills_in(visit, page, gate, flowing, v
     expect(page.locator("#wizard-count")).to_contain_text("12 blocks")
     expect(page.locator("[data-note=anchor_point]")).to_contain_text("Oak Planks at 0 64 0", ignore_case=True)
     viewer.wait()
+
+
+def test_next_does_not_wait_for_a_count_and_keeps_what_was_typed(visit, page, gate):
+    visit(f"/wizard/edit/{gate.pk}/?step=4")
+    with page.expect_request(lambda request: request.method == "POST"):
+        page.locator("[name=travel_blocks]").fill("3")
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_role("heading", name="Step 5 of 6")).to_be_visible()
+    assert Draft.objects.get().entries["travel_blocks"] == "3"
 
 
 def test_a_recapture_is_offered_once_read_and_shows_that_it_is_busy(visit, page, gate, flowing, viewer):
