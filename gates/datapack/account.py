@@ -1,4 +1,4 @@
-"""A linked gate moves its blocks and never makes one, so that nobody can get free items from it.
+"""A linked gate puts back only the blocks that it has, so that mending it gives nobody free items.
 
 A pack cannot tell a block that was destroyed from one that a piston has carried off. So the gate keeps an
 account for each material, in items. A block that it finds missing is charged to it, and each drop that it
@@ -8,24 +8,25 @@ setting it, whether it mends, moves or respawns.
 Only an admin gives it new blocks: by a repair, by a new design, or by letting it replace what it has lost.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from gates.datapack.commands import INNER, Function, PackGate, charged, put
 from gates.datapack.drops import Drop
 from gates.datapack.scores import NO_POSE, STANDING, TENDING
+from gates.datapack.trust import BEFORE_LOAD, SEEN, blocks_by_step
 
 # The objectives, each after `gatesite.`
 OBJECTIVES = {
     "owed": "for each material, the items that the gate owes, or below 0 has in hand",
     "short": "1 if it may lack any of its blocks: it has left some out, or is about to be repaired",
     "seen": "whether its last look found a pose: LOST, SEEN, or BEFORE_LOAD if the pack has loaded since",
+    "trusted": "1 if it has taken another step on trust since its last repair: see trust.py",
     "gift": "DUE or UNDER_WAY while a repair gives it new blocks",
     "replaces": "1 if the admin lets it replace all that it loses",
     "stocked": "the `animation` for which it has had its blocks",
 }
 DUE, UNDER_WAY = 1, 2
-LOST, SEEN, BEFORE_LOAD = range(3)
 _SHARED = f"{INNER}:account"
 LOAD = f"{_SHARED}/load"
 FORGET_REPLACING = f"function {_SHARED}/forget"
@@ -47,10 +48,14 @@ def shared_functions() -> Iterator[Function]:
 
 
 class Account:
-    def __init__(self, gate: PackGate, drops: Iterable[Drop]) -> None:
+    def __init__(self, gate: PackGate, drops: Sequence[Drop], steps: Sequence[Sequence[int]]) -> None:
+        """`drops` is indexed like the animation's palette."""
         self.gate, self.drops = gate, sorted(set(drops))
+        self._gained = blocks_by_step(gate.animation, drops, steps)
+        self.on_trust = gate.call("account/trust")
         self.at_load = gate.call("account/load")
         self.while_near = f"{gate.when(gift=DUE)} run {gate.call('account/mend')}"
+        self.on_respawn = put(gate.score("seen"), SEEN)
         self.on_arrival = gate.call("account/settle")
         is_done = gate.when(gift="1..", phase=STANDING, asked=0)
         self.after_work = f"{is_done} run {gate.call('account/worked')}"
@@ -62,9 +67,13 @@ class Account:
     def owes(self, drop: Drop) -> str:
         return f"score {self.owed(drop)} matches 1.."
 
-    def charge(self, drop: Drop) -> str:
-        """Return the command for a block that is found missing."""
-        return f"scoreboard players add {self.owed(drop)} {drop.most}"
+    def charge(self, drop: Drop, blocks: int = 1) -> str:
+        """Return the command for blocks that are found missing."""
+        return f"scoreboard players add {self.owed(drop)} {blocks * drop.most}"
+
+    def shrinks_from(self, rest: int) -> bool:
+        """Tell whether the other pose has fewer blocks of some material than the pose `rest`."""
+        return any(gained[-1] > 0 if rest else gained[-1] < 0 for gained in self._gained.values())
 
     def leaves_out(self, drop: Drop) -> str:
         """Return the condition that a block must not be set. Asking it settles that block's debt."""
@@ -93,6 +102,15 @@ class Account:
             "settle": charged(
                 [f"execute if {self.owes(drop)} run return run {call('mend')}" for drop in self.drops]
             ),
+            "trust": [
+                f"execute unless score {gate.score('seen')} matches {BEFORE_LOAD} run return fail",
+                *(
+                    f"{gate.when(trusted=1)} run {self.charge(drop, spread)}"
+                    for drop, gained in self._gained.items()
+                    if (spread := int(gained.max() - gained.min()))
+                ),
+                *gate.put(seen=SEEN, trusted=1),
+            ],
             "replace": [
                 f"$scoreboard players set {gate.score('replaces')} $(replaces)",
                 f"{gate.when(replaces=1, short=1)} run {call('account/restock')}",
@@ -102,12 +120,12 @@ class Account:
                 f"execute in {gate.dimension} unless {call('loaded')} run return fail",
                 call("look"),
                 # A new design alone does not build a gate that somebody has cleared away.
-                f"{gate.when(ready=NO_POSE)} run return fail",
+                f"{gate.when(ready=NO_POSE)} unless score {gate.score('short')} matches 1 run return fail",
                 f"execute if {call('mend')} run {put(gate.score('gift'), UNDER_WAY)}",
             ],
             "worked": [
                 f"{gate.when(gift=DUE)} run return run {call('account/mend')}",
-                *gate.put(gift=0, short=0),
+                *gate.put(gift=0, short=0, trusted=0),
                 *dict.fromkeys(put(self.owed(drop), 0) for drop in self.drops),
             ],
         }

@@ -33,6 +33,8 @@ _INSTEAD = {
     "nether_quartz_ore": ("quartz", 4),
     "nether_gold_ore": ("gold_nugget", 24),
 }
+# The properties that say how many items a block is made of.
+_COUNTS = "candles", "pickles", "eggs", "flower_amount", "segment_amount", "layers"
 _ON_A_WALL = re.compile(r"wall_(?=torch|sign|hanging_sign|banner|head|skull|fan)")
 
 
@@ -41,9 +43,20 @@ class Drop(NamedTuple):
     most: int
 
 
+def made_of_several(state: str) -> tuple[str, int]:
+    """Return how many items a block is made of, after the test for that, such as "[candles=3]"."""
+    properties = parse_state(state)[1]
+    if properties.get("type") == "double":
+        return "[type=double]", 2
+    for name in _COUNTS:
+        if (count := properties.get(name, "")).isdecimal() and count != "1":
+            return f"[{name}={count}]", int(count)
+    return "", 1
+
+
 def drop_of(state: str, kin: list[str]) -> Drop:
     """`kin` are the ids under which the block may be found, as after copper has aged."""
-    items, most = set(), 2 if parse_state(state)[1].get("type") == "double" else 1
+    items, most = set(), made_of_several(state)[1]
     for block_id in kin:
         items.add(_ON_A_WALL.sub("", block_id) if block_type(block_id) else block_id)
         if instead := _INSTEAD.get(block_id.removeprefix("minecraft:").removeprefix("deepslate_")):

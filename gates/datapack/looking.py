@@ -1,13 +1,12 @@
 """Finding out which pose the world shows. It reads a sample of the gate's cells, and writes no block."""
 
-from collections import Counter
 from collections.abc import Iterator
 from zlib import crc32
 
 import numpy as np
 
 from gates.blocks.volume import as_point
-from gates.datapack.account import BEFORE_LOAD, LOST, SEEN, Account
+from gates.datapack.account import Account
 from gates.datapack.cells import forget, remembered
 from gates.datapack.commands import Function, PackGate, charged, put, xyz
 from gates.datapack.palette import Palette
@@ -27,6 +26,7 @@ from gates.datapack.scores import (
     UNSEEN,
 )
 from gates.datapack.steps import PART_CELLS
+from gates.datapack.trust import BEFORE_LOAD, LOST, SEEN
 
 SAMPLE = 24  # Cells of each of the three kinds.
 POSES = ("closed", "open")  # By the value of `rest`.
@@ -200,6 +200,11 @@ class Looking:
                 "return fail",
             ],
             **{f"found_{pose}": [call(f"rest_{pose}"), "return 1"] for pose in POSES},
+            **{
+                f"trust_{pose}": [self.account.on_trust, f"return run {call(f'found_{pose}')}"]
+                for pose in POSES
+                if self.account
+            },
         }
 
     def _judge(self, size: dict[str, int]) -> Iterator[str]:
@@ -225,25 +230,27 @@ class Looking:
             known = gate.when(stands=FOUND, rest=rest)
             # A crash can save the chunks without the scores. But a pose with no blocks of its own cannot be
             # seen to have gone, and what fills the doorway may be a player's wall.
-            if size[pose]:
-                yield f"{known}{self._only_after_a_load(rest)} {plainly(other, pose)}"
-            yield from self._if_linked(f"{known} if score {gate.score('short')} matches 1 run return 1")
+            if size[pose] and self.account:
+                yield from self._judge_linked(self.account, rest, size)
+            elif size[pose]:
+                yield f"{known} {plainly(other, pose)}"
             yield f"scoreboard players operation {TOTAL} = {_missing(pose)}"
             yield f"scoreboard players operation {TOTAL} += {_missing('both')}"
-            yield f"{known} if score {TOTAL} matches ..{(size[pose] + size['both']) // 2} run return 1"
+            total = size[pose] + size["both"]
+            yield f"{known} if score {TOTAL} matches ..{total // 2} run return 1"
+            if self.account:
+                # It may have left out any of its blocks. Of the smaller pose, none need be left.
+                most = total if self.account.shrinks_from(1 - rest) else total - 1
+                is_short = gate.when(stands=FOUND, rest=rest, short=1, seen=f"{SEEN}..")
+                yield f"{is_short} if score {TOTAL} matches ..{max(most, 0)} run return 1"
 
-    def _only_after_a_load(self, rest: int) -> str:
-        """Return the further conditions on which a gate takes it that it stands in the pose after `rest`.
-
-        If that pose has fewer blocks, a gate that was carried off would pass for it, and come back for free.
-        """
-        if not self.account:
-            return ""
-        gate, animation = self.gate, self.gate.animation
-        scenery, blocks = animation.footprint.scenery, []
-        for pose in animation.footprint.closed, animation.pose(animation.duration_ticks).indices:
-            blocks.append(Counter(self.palette.drops[block] for block in pose[pose != scenery].tolist()))
-        if blocks[rest] <= blocks[1 - rest]:
-            return ""
-        was_whole = f"unless score {gate.score('short')} matches 1"
-        return f" if score {gate.score('seen')} matches {BEFORE_LOAD} {was_whole}"
+    def _judge_linked(self, account: Account, rest: int, size: dict[str, int]) -> Iterator[str]:
+        """Yield the commands that find a linked gate in its other pose: see trust.py."""
+        gate, (pose, other) = self.gate, POSES[::-1] if rest else POSES
+        found, scores = f"found_{other}", {"stands": FOUND, "rest": rest}
+        if account.shrinks_from(rest):
+            found, scores = f"trust_{other}", scores | {"seen": BEFORE_LOAD}
+        # One that has left out blocks is there if half of them are.
+        for part, more in (5, {}), (2, {"short": 1}):
+            ranges = {kind: f"..{size[kind] // part}" for kind in (other, "both")} | {pose: str(size[pose])}
+            yield f"{gate.when(**scores, **more)} {_if_missing(**ranges)} run return run {gate.call(found)}"

@@ -9,7 +9,7 @@ from gates.blocks.catalogue import block_type
 from gates.blocks.state import Block, format_state, id_of, parse_state
 from gates.datapack.block_data import data_for_command
 from gates.datapack.commands import INNER, Function, PackGate
-from gates.datapack.drops import drop_of
+from gates.datapack.drops import drop_of, made_of_several
 from gates.geometry.traits import RENAMED, type_of
 
 FREE = f"{INNER}:free"
@@ -62,8 +62,7 @@ class Palette:
         self.drops = [drop_of(states[0], kin) for states, kin in zip(self.states, self.kin, strict=True)]
         self.own = [self._any_of(f"own/{index}", kin) for index, kin in enumerate(self.kin)]
         for index, states in enumerate(self.states):
-            if "type=double" in states[0]:  # Or one slab could be swapped for two.
-                self.own[index] += "[type=double]"
+            self.own[index] += made_of_several(states[0])[0]  # Or one slab could be swapped for two.
         self.free = [f"#{FREE}"] * len(ids)
         for index in set(gate.animation.footprint.scenery.tolist()):
             if ids[index] not in WILD_IDS:

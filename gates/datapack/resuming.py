@@ -46,7 +46,9 @@ def gate_functions(steps: Steps) -> Iterator[Function]:
 
     theirs = f"score #{gate.id}.$(x).$(y).$(z) gatesite.placed = {gate.score('era')}"
     # A gate that has left out blocks may lack any of them.
-    excused = {"has": f"unless score {gate.score('short')} matches 1 "} if steps.runs.account else {}
+    account = steps.runs.account
+    excused = {"has": f"unless score {gate.score('short')} matches 1 "} if account else {}
+    on_trust = [account.on_trust] if account else []
     read = {
         name: f"execute if data {_SAMPLES} {name}[0] run {call(f'resume/{name}')} with {_SAMPLES} {name}[0]"
         for name in ("has", "lacks")
@@ -77,6 +79,7 @@ def gate_functions(steps: Steps) -> Iterator[Function]:
             f"return run {call('try_steps')}",
         ],
         "fits_better": [
+            *on_trust,
             keep_misfit,
             gate.copy("pos", "part"),
             f"scoreboard players operation {gate.score('clock')} = {_CLOCK}",
@@ -84,6 +87,7 @@ def gate_functions(steps: Steps) -> Iterator[Function]:
         "tried_steps": [
             *gate.put(task=0, part=0),
             f"{gate.when(misfit=f'..{MOST_MISFIT}')} run return 1",
+            *on_trust,
             call("adopt"),
             *gate.put(stands=UNSEEN),
             f"{gate.when(ready=READY)} run {gate.put(ready=NO_POSE)[0]}",

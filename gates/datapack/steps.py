@@ -1,7 +1,7 @@
 """The functions that read and write a gate's cells, cut into parts that each fit in a tick."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,17 @@ FAN_OUT = 8
 SEARCH_COST = 3  # Of a line that looks for entities.
 AGAIN = "#again gatesite.work"  # 1 after a part that ran to its end.
 FINISHED = 2  # The value of AGAIN after the last part of a job.
+
+
+class _Change(NamedTuple):
+    before: int
+    after: int
+    scenery: int
+    alone: int  # Its row if it cannot join a run, or else -1.
+
+    @property
+    def blocks_gained(self) -> int:
+        return (self.after != self.scenery) - (self.before != self.scenery)
 
 
 def _parts(items: Sequence[T]) -> list[Sequence[T]]:
@@ -78,17 +89,19 @@ class Steps:
         yield from self.dispatch("back", "pos", range(1, len(self.steps) + 1))
 
     def _change(self, rows: list[int], old: list[int], new: list[int]) -> list[Line]:
-        changes: list[tuple[Point, tuple[int, int, int, int]]] = []
+        changes: list[tuple[Point, _Change]] = []
         taken = []
         for row, before, after in zip(rows, old, new, strict=True):
             alone = row if self.palette.has_function(after) else -1  # Such a block cannot be filled in.
-            changes.append((self.cells[row], (before, after, self.scenery[row], alone)))
+            changes.append((self.cells[row], _Change(before, after, self.scenery[row], alone)))
             if after != self.scenery[row]:
                 taken.append(self.cells[row])
+        # What leaves goes first, so that a linked gate knows of its holes before it sets their blocks.
+        runs = sorted(runs_of(changes), key=lambda run: run[1].blocks_gained)
         jam = f"run return run {self.gate.call('jam')}"
         return [
             *_searches(f"execute as {hung} {jam}" for hung in entities.hung_in(taken)),
-            *(self.runs.change(run, *kind[:3]) for run, kind in runs_of(changes)),
+            *(self.runs.change(run, *kind[:3]) for run, kind in runs),
             *_searches(entities.mark(self.gate, taken)),
         ]
 

@@ -26,6 +26,7 @@ from gates.datapack.hours import add_clock, add_hours
 from gates.datapack.proximity import add_proximities
 from gates.datapack.requests import Sensor, describe
 from gates.datapack.rules import Action, GateRules, PackProximity, PackSwitch, Rules, Target
+from gates.datapack.steps import steps_of
 from gates.datapack.watching import BEAT, COUNT_BEATS, Sensing, Sphere, at_its_beat, in_turns, when_near
 
 OBJECTIVES = "request sensed held turn"
@@ -102,12 +103,13 @@ class Wiring:
     def _link(self, census: Census, besieged: siege.Siege, hooks: Hooks) -> Hooks:
         """Add what only a linked gate has: its account of blocks, its orders and its reports."""
         gate, sensing = census.gate, self.sensing
-        blocks = account.Account(gate, census.materials)
+        blocks = account.Account(gate, census.materials, steps_of(gate.animation))
         sensing.functions += [*blocks.functions(), *linked_gates.gate_functions(gate)]
         self.link_at_load += [blocks.at_load, *linked_gates.at_load(gate)]
         near = Sphere.around(gate.animation.bounds, losses.REACH)
         sensing.while_near.append((near, at_its_beat(gate.id, blocks.while_near)))
         hooks = replace(hooks, account=blocks, opened=[blocks.on_arrival], closed=[blocks.on_arrival])
+        hooks = replace(hooks, respawned=[blocks.on_respawn])
         hooks = losses.add_losses(sensing, census, hooks, besieged.on_tnt(), besieged.after_count())
         hooks = replace(hooks, worked=[*hooks.worked, besieged.after_work, blocks.after_work])
         return linked_gates.with_reports(hooks, gate)

@@ -1,6 +1,7 @@
 """A linked gate never makes a block: what players have taken from it, it lacks until an admin repairs it."""
 
 from collections import Counter
+from copy import deepcopy
 from dataclasses import replace
 from io import BytesIO
 from random import Random
@@ -14,7 +15,7 @@ from gates.datapack.siege import set_health
 from tests.game import LIMIT, Game
 from tests.gates.datapack.packs import FLOOR, MOTIONS, PORTCULLIS, do, lifted, pack_gate, states, varied
 from tests.gates.datapack.test_losses import OAK, items
-from tests.gates.geometry.support import PLANKS, block, built, grid
+from tests.gates.geometry.support import PLANKS, STONE, block, box, built, grid
 
 WHOLE = lifted(0)
 ROW = [(x, 65, 0) for x in range(3)]
@@ -65,6 +66,16 @@ def test_blocks_that_are_carried_off_come_back_neither_by_mending_nor_moving_nor
     fall_and_respawn(game)
     assert count(game) == 9
     assert game.blocks.items() <= WHOLE.items()
+
+
+def test_a_gate_that_respawns_with_most_of_its_blocks_missing_still_moves():
+    game, _ = linked_game()
+    for y in 64, 65, 66:
+        carry_off(game, [(x, y, 0) for x in range(3)])
+    fall_and_respawn(game)
+    do(game, "open")
+    assert count(game) == 3
+    assert game.blocks.items() <= lifted(4).items()
 
 
 def test_a_hole_that_is_stuffed_with_another_block_brings_none_back():
@@ -244,6 +255,58 @@ def test_after_a_crash_a_retracting_gate_is_still_found_open():
     game.install(linked_pack(RETRACTING, FLOOR | built(RETRACTING)))
     do(game, "close")
     assert game.blocks == WHOLE
+
+
+def test_a_gate_that_is_emptied_in_mid_motion_before_each_restart_is_believed_once():
+    game, _ = linked_game(PORTCULLIS, FLOOR | built(PORTCULLIS) | box((0, 68, 0), (2, 72, 0), STONE))
+    loot = 0
+    for _ in range(4):
+        do(game, "open")
+        do(game, "close", 14)
+        frame = game.spawn(1.5, 64.5, 0.5, type="item_frame")  # It holds the gate for as long as they like.
+        game.tick(20)
+        loot += carry_off(game, built(PORTCULLIS))
+        game.reload()
+        game.tick(5)
+        game.entities.remove(frame)
+        do(game, "close", 40)
+    assert loot + count(game) <= 2 * 12
+    game.command(restock(1))
+    do(game, "close")
+    assert count(game) == 12
+
+
+@pytest.mark.parametrize("design", [PORTCULLIS, RETRACTING], ids=["plain", "retracting"])
+def test_a_gate_with_holes_is_found_open_after_a_crash(design):
+    game, eve = linked_game(design)
+    carry_off(game)
+    game.leave(eve)
+    scores = deepcopy(game.scores)
+    do(game, "open")
+    game.scores = scores  # They were saved before it opened, and the chunks after.
+    game.reload()
+    do(game, "close")
+    assert game.blocks.items() <= WHOLE.items()
+    assert count(game) >= 9
+
+
+def test_a_gate_with_holes_that_is_then_cleared_away_leaves_new_planks_in_its_doorway_alone():
+    game, _ = linked_game()
+    carry_off(game)
+    game.command("fill 0 64 0 2 67 0 minecraft:air")
+    game.tick(20)
+    game.blocks.update(theirs := dict.fromkeys(ROW, OAK))
+    do(game, "open")
+    assert game.blocks == states(FLOOR) | theirs
+
+
+def test_four_candles_are_not_paid_for_with_one():
+    candles = block("candle[candles=4,lit=false,waterlogged=false]")
+    game, _ = linked_game(world=built(PORTCULLIS) | {TOP: candles})
+    del game.blocks[TOP]
+    game.drop((1.5, 67.5, 0.5), "minecraft:candle", 4)
+    game.tick(2)
+    assert (game.blocks[TOP], items(game)) == (candles.state, {})
 
 
 def test_a_gate_closes_though_its_holes_are_most_of_its_open_pose():
