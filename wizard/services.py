@@ -144,7 +144,7 @@ def record(
         )
     if leaving and submission.step == BASICS:
         errors |= add_places(entries, PLACES[-1], domain_fixed=draft.is_edit)
-    draft.awaits_fit = not draft.is_edit and fitting.needs_fit(entries, before)
+    draft.awaits_fit |= not draft.is_edit and fitting.needs_fit(entries, before)
 
     draft.step, draft.last_page, draft.last_turn = submission.step, submission.page, submission.turn
     draft.save()
@@ -160,17 +160,15 @@ def fit(draft: Draft, look: Look) -> Draft:
         fitted = fitted_values(gate, look.around(gate.world))
     except Invalid:  # It is half described.
         fitted = {}
-    entries = dict(draft.entries)
-    fitting.apply_fit(entries, fitted)
-    return draft if entries == draft.entries else _store_fit(draft, fitted)
+    return _store_fit(draft, fitted)
 
 
 @write
 def _store_fit(seen: Draft, values: dict[str, Any]) -> Draft:
     draft = Draft.objects.get(pk=seen.pk)
     # A later request that has changed the selection brings its own fit.
-    if not draft.is_finished and not fitting.causes_differ(draft.entries, seen.entries):
-        before = dict(draft.entries)
+    if draft.awaits_fit and not draft.is_finished and not fitting.causes_differ(draft.entries, seen.entries):
+        before, draft.awaits_fit = dict(draft.entries), False
         fitting.apply_fit(draft.entries, values)
         follow(draft.entries, before, draft.original, ())
         draft.save()

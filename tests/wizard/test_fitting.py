@@ -1,13 +1,18 @@
 """A new sliding gate is fitted to its doorway, and the admin has the last word."""
 
+from contextlib import suppress
+from unittest.mock import Mock
+
 import pytest
 
 from gates.blocks.volume import Box
+from gates.errors import Busy
 from gates.geometry.design import KINDS
 from gates.models import GateStructure
 from tests.gates.datapack.packs import states
 from tests.gates.geometry.gatehouses import gatehouse
 from tests.gates.geometry.test_doorways import EMPTY, ORNAMENT, SHUT
+from wizard import services
 
 
 @pytest.fixture
@@ -114,3 +119,15 @@ def test_a_single_block_is_a_gate_of_any_type_or_gets_a_message(select, gate_typ
 
     assert tab.draft.entries["geometry_width"] == "1"
     assert ("has no two halves" in tab.text) == (gate_type == "PARTING")
+
+
+def test_a_fit_that_found_the_server_busy_is_made_up_for(select, monkeypatch):
+    tab = select(SHUT, 64).type(geometry_height="4")
+    with monkeypatch.context() as busy, suppress(AssertionError):  # The tab expects every save to succeed.
+        busy.setattr(services, "fitted_values", Mock(side_effect=Busy("Try again.")))
+        tab.type(geometry_height="5")
+    assert (tab.draft.entries["geometry_height"], tab.draft.awaits_fit) == ("5", True)
+
+    tab.press()
+
+    assert settings_of(tab) == ("false", "5", False, True)
