@@ -66,7 +66,7 @@ class OutcomeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(allow_blank=True)
     ok = serializers.BooleanField()
     status = serializers.CharField(
-        help_text="RECAPTURED, UNCHANGED, UNKNOWN_BLOCKS, NOT_FOUND or an error's code."
+        help_text="RECAPTURED, UNCHANGED, UNKNOWN_BLOCKS, NOT_FOUND, SERVER_BUSY or an error's code."
     )
     message = serializers.CharField()
     findings = FindingSerializer(many=True)

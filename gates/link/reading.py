@@ -104,6 +104,8 @@ class ServerFolders:
 
     def save(self, worlds: list[World]) -> None:
         servers = {world: server for world in worlds if (server := server_of(world)) and server.enabled}
+        for server in servers.values():  # All first, or each retry would have the others save again.
+            take_seat(server.pk)
         for server in set(servers.values()):
             forget_failure(server)
             try:

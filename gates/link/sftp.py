@@ -28,6 +28,10 @@ class SftpError(LinkError):
     """The host cannot be used. What is wrong with one file is an OSError instead."""
 
 
+class LoginRefused(SftpError):
+    """Hosts ban an address that keeps trying a wrong password."""
+
+
 class HostKeyChanged(SftpError):
     def __init__(self, address: str, pinned: str, offered: str) -> None:
         super().__init__(
@@ -180,7 +184,7 @@ class Connection:
         if isinstance(error, paramiko.BadHostKeyException):
             return HostKeyChanged(login.address, login.host_key, _as_text(error.key))
         if isinstance(error, paramiko.AuthenticationException):
-            return SftpError(
+            return LoginRefused(
                 f"{login.address} refuses the SFTP user {login.user} with this password or key. "
                 "Copy them again from your host's panel."
             )

@@ -18,13 +18,14 @@ from paramiko import SFTPAttributes, SFTPClient, SFTPFile
 from gates.link.errors import LinkError
 from gates.link.models import Server
 from gates.link.seats import take_seat
-from gates.link.sftp import Connection, Login, SftpError
+from gates.link.sftp import Connection, Login, LoginRefused, SftpError
 from gates.services.writes import is_writing
 from gates.worldfiles.file_tree import Entry, OpenFile
 
 T = TypeVar("T")
 
 RETRY_SECONDS = 15.0
+RETRY_LOGIN_SECONDS = 900.0
 LONGEST_READING_SECONDS = 180.0  # For all that one request reads.
 READ_AHEAD = 16 * 1024  # Most chunks are smaller, and so take one round trip.
 _PIECE = 128 * 1024  # Each has its own time-out.
@@ -81,7 +82,8 @@ class SharedHost(PinningHost):
         try:
             return super().call(function)
         except SftpError as error:
-            self.failure, self.retry_at = self.failure or error.message, monotonic() + RETRY_SECONDS / 5
+            pause = RETRY_LOGIN_SECONDS if isinstance(error, LoginRefused) else RETRY_SECONDS / 5
+            self.failure, self.retry_at = self.failure or error.message, monotonic() + pause
             raise
 
     def _retry(self) -> None:
@@ -90,6 +92,8 @@ class SharedHost(PinningHost):
             connection.call(lambda sftp: sftp.normalize("."))
         except (LinkError, OSError) as error:
             self.failure = str(error)
+            if isinstance(error, LoginRefused):
+                self.retry_at = monotonic() + RETRY_LOGIN_SECONDS
         else:
             self.connection, self.failure = connection, ""
 

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from gates.blocks.state import Block, StateError, is_air, normalize_state
 from gates.blocks.volume import WORLD_BORDER, Point, as_point
-from gates.errors import Invalid, Refusal, TooLarge
+from gates.errors import Busy, Invalid, Refusal, TooLarge
 from gates.geometry import BlockSet, Capture, Finding, basis_of
 from gates.geometry.design import MAX_CELLS
 from gates.inputs import read_integer, read_text
@@ -45,7 +45,7 @@ class Outcome:
 
     gate_id: int
     name: str
-    status: str  # RECAPTURED, UNCHANGED, UNKNOWN_BLOCKS, NOT_FOUND, or the code of the design check's error.
+    status: str  # RECAPTURED, UNCHANGED, UNKNOWN_BLOCKS, NOT_FOUND, SERVER_BUSY, or an error's code.
     message: str
     findings: list[Finding] = field(default_factory=list)
 
@@ -109,6 +109,8 @@ def recapture_outcome(gate_id: int, *, actor: Actor) -> Outcome:
         difference = recapture_gate(gate_id, actor=actor)
     except GateStructure.DoesNotExist:
         return Outcome(gate_id, "", "NOT_FOUND", "No gate has this id. It may have been deleted.")
+    except Busy as refusal:
+        return Outcome(gate_id, name, "SERVER_BUSY", refusal.message)
     except Refusal as refusal:
         codes = [finding.code for finding in refusal.findings if finding.severity == "error"]
         return Outcome(gate_id, name, [*codes, "NOT_AT_REST"][0], refusal.message, refusal.findings)

@@ -253,3 +253,8 @@ def test_a_password_signs_in(start_peer, world, rehearsal):
     server = add_server(world, rehearsal, sftp_port=start_peer(handle)[0], **BAD_LOGIN)
     assert folder_check(server)["ok"]
     assert "refuses the SFTP user" in folder_check(save_server(server, {"sftp_password": "x"}))["detail"]
+
+    host = sftp_files.shared_host(Server.objects.get())
+    with pytest.raises(sftp.LoginRefused):
+        host.call(lambda files: files.stat("level.dat"))
+    assert host.retry_at > time.monotonic() + 600  # Or an open page would get this address banned.
