@@ -32,9 +32,11 @@ class Draft(models.Model):
     last_turn = models.PositiveIntegerField(default=0)
     # A finished draft stays for a while, so that a second click on Create finds the first one's gate.
     is_finished = models.BooleanField("finished", default=False)
-    # From a change of the selection until it has been fitted to its doorway, which a busy server can put off.
-    awaits_fit = models.BooleanField(default=False, editable=False)
+    # Set while a fit waits for a server. If that request is refused or overtaken, the next one makes the fit.
+    has_unfinished_fit = models.BooleanField(default=False, editable=False)
     updated_at = models.DateTimeField(auto_now=True)
+
+    awaits_fit = False  # Not stored: the request that changes a selection also fits it.
 
     class Meta:
         ordering = ["-updated_at"]

@@ -16,6 +16,7 @@ from gates.services.design.gates import plan_create, plan_update
 from gates.services.design.surveys import fitted_values
 from gates.services.planning import Commit, Readings, plan_then_commit
 from gates.services.values import Errors
+from gates.services.worlds.links import is_remote
 from gates.services.worlds.world_blocks import world_view
 from gates.services.writes import Actor, write
 from wizard import fitting, grants, single_blocks, switches
@@ -144,7 +145,7 @@ def record(
         )
     if leaving and submission.step == BASICS:
         errors |= add_places(entries, PLACES[-1], domain_fixed=draft.is_edit)
-    draft.awaits_fit |= not draft.is_edit and fitting.needs_fit(entries, before)
+    draft.awaits_fit = not draft.is_edit and (draft.has_unfinished_fit or fitting.needs_fit(entries, before))
 
     draft.step, draft.last_page, draft.last_turn = submission.step, submission.page, submission.turn
     draft.save()
@@ -157,18 +158,23 @@ def fit(draft: Draft, look: Look) -> Draft:
         return draft
     try:
         gate = look.gate(values_of(draft.entries), None)
+        if is_remote(gate.world):
+            draft.has_unfinished_fit = True
+            write(Draft.objects.filter(pk=draft.pk).update)(has_unfinished_fit=True)
         fitted = fitted_values(gate, look.around(gate.world))
     except Invalid:  # It is half described.
         fitted = {}
-    return _store_fit(draft, fitted)
+    entries = dict(draft.entries)
+    fitting.apply_fit(entries, fitted)
+    return _store_fit(draft, fitted) if entries != draft.entries or draft.has_unfinished_fit else draft
 
 
 @write
 def _store_fit(seen: Draft, values: dict[str, Any]) -> Draft:
     draft = Draft.objects.get(pk=seen.pk)
     # A later request that has changed the selection brings its own fit.
-    if draft.awaits_fit and not draft.is_finished and not fitting.causes_differ(draft.entries, seen.entries):
-        before, draft.awaits_fit = dict(draft.entries), False
+    if not draft.is_finished and not fitting.causes_differ(draft.entries, seen.entries):
+        before, draft.has_unfinished_fit = dict(draft.entries), False
         fitting.apply_fit(draft.entries, values)
         follow(draft.entries, before, draft.original, ())
         draft.save()

@@ -124,10 +124,12 @@ def test_a_single_block_is_a_gate_of_any_type_or_gets_a_message(select, gate_typ
 def test_a_fit_that_found_the_server_busy_is_made_up_for(select, monkeypatch):
     tab = select(SHUT, 64).type(geometry_height="4")
     with monkeypatch.context() as busy, suppress(AssertionError):  # The tab expects every save to succeed.
+        busy.setattr(services, "is_remote", lambda world: True)
         busy.setattr(services, "fitted_values", Mock(side_effect=Busy("Try again.")))
         tab.type(geometry_height="5")
-    assert (tab.draft.entries["geometry_height"], tab.draft.awaits_fit) == ("5", True)
+    assert (tab.draft.entries["geometry_height"], tab.draft.has_unfinished_fit) == ("5", True)
 
     tab.press()
 
     assert settings_of(tab) == ("false", "5", False, True)
+    assert not tab.draft.has_unfinished_fit
