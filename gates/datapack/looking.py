@@ -250,7 +250,7 @@ class Looking:
         found, scores = f"found_{other}", {"stands": FOUND, "rest": rest}
         if account.shrinks_from(rest):
             found, scores = f"trust_{other}", scores | {"seen": BEFORE_LOAD}
-        # One that has left out blocks is there if half of them are.
+        # A fifth of the other pose may be missing, or half if the gate has left out blocks.
         for part, more in (5, {}), (2, {"short": 1}):
             ranges = {kind: f"..{size[kind] // part}" for kind in (other, "both")} | {pose: str(size[pose])}
             yield f"{gate.when(**scores, **more)} {_if_missing(**ranges)} run return run {gate.call(found)}"

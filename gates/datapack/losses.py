@@ -134,7 +134,7 @@ def add_losses(
             lines += _credited(hooks.account, material, taking)
         count += [
             f"scoreboard players operation {_TO_TAKE} = {missing(kind)}",
-            # In motion, each frame fills holes.
+            # In motion, any frame may have filled or moved the holes of the last count.
             f"execute unless score {gate.score('phase')} matches {MOVING} if score {known[kind]} matches 1.. "
             f"run scoreboard players operation {_TO_TAKE} -= {known[kind]}",
             f"execute if score {_TO_TAKE} matches 1.. run {define(f'take/{kind}', *lines)}",

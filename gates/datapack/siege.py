@@ -100,7 +100,7 @@ class Siege:
     def after_count(self) -> list[str]:
         gate, leave = self.gate, put(self.gate.score("holed"), 0)
         dropless = f"execute if score {DROPPED} matches 0 if score {BY_TNT} matches 0"
-        # If the builder takes most of it away, it stands still, whatever it has left out before.
+        # Somebody in creative mode is editing it. It does not mend, and stands still if most of it goes.
         edited = self._define("edited", *gate.put(holed=0, short=0))
         lost = self._define(
             "lost",

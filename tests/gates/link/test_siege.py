@@ -7,11 +7,11 @@ from gates.datapack.rules import PackLink, PackSwitch, Rules, Target
 from gates.datapack.siege import set_health
 from gates.models import GateStructure
 from gates.services.design.gates import update_gate
-from gates.services.play import runtime
+from gates.services.play import groups, runtime
 from tests.builds import PLANKS, fill
 from tests.gates.datapack.ruled import LEVER, ruled_game
 from tests.gates.datapack.test_losses import items
-from tests.gates.link.linked import feed, states
+from tests.gates.link.linked import feed, group_of, leaf, states
 
 CLOSED = fill((0, 64, 0), (2, 67, 0), PLANKS)
 MIDDLE = (1, 65, 0)
@@ -164,6 +164,22 @@ def test_a_gate_that_vanishes_at_once_counts_a_blast_and_stands_still_until_a_re
     assert "until an admin repairs it" in gate.in_game["detail"]
     runtime.repair_gate(gate.pk, actor=actor)
     assert (linked.run(12).game.blocks, states(gate)) == (CLOSED, ("CLOSED", "CLOSED"))
+
+
+@pytest.mark.parametrize("mode", ["TOGETHER", "SEQUENCE"])
+def test_a_group_of_gates_with_holes_moves_and_gains_no_block(linked, gate_on, actor, mode):
+    gates = [gate_on(plot, is_invincible=True) for plot in (1, 2)]
+    group = group_of(mode, *gates)
+    for x in 17, 33:
+        linked.game.join(f"Thief{x}", x, 64, -2.5)
+    linked.publish(leaf(1) | leaf(2)).run(24)
+    for cell in (17, 65, 0), (33, 67, 0):
+        del linked.game.game.blocks[cell]
+
+    for move, state in (groups.open_group, "OPEN"), (groups.close_group, "CLOSED"):
+        move(group.pk, actor=actor)
+        assert len(linked.run(80).game.blocks) == 2 * 12 - 2
+        assert [states(gate) for gate in gates] == [(state, state)] * 2
 
 
 def test_a_builder_in_creative_mode_can_edit_a_gate(linked, gate, eve):
